@@ -1,0 +1,53 @@
+# `make` builds the programs into build/; `make help` lists the other targets.
+
+VERSION := 0.1.0
+BUILD ?= build
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SECONDEXPANSION:
+
+PACKAGES := libcurl yaml-0.1 json-c openssl libevent_core libevent_extra libevent_openssl
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-strings \
+	-Wstrict-prototypes -Wmissing-prototypes -Wimplicit-fallthrough $(if $(WERROR),-Werror)
+HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+
+CFLAGS ?= $(if $(SANITIZE),-O1 -fno-omit-frame-pointer,-O2 -D_FORTIFY_SOURCE=2) -g
+SOURCE_FLAGS = -std=c17 -D_GNU_SOURCE -DHOTPOOL_VERSION='"$(VERSION)"' -Icontroller \
+	$(shell pkg-config --silence-errors --cflags $(PACKAGES)) $(CPPFLAGS)
+LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(HARDENING) $(SANITIZERS) $(CFLAGS) -MMD -MP
+LINK = $(CC) $(SANITIZERS) $(CFLAGS) -pie -Wl,-z,relro,-z,now,--as-needed $(LDFLAGS) \
+	-o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBRARIES) $(LDLIBS)
+
+# $(call objects,DIR...): the object file of each source in those folders.
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
+
+LIBRARY := $(BUILD)/libhotpool.a
+PROGRAMS := $(patsubst cmd/%,$(BUILD)/%,$(wildcard cmd/*))
+
+.PHONY: all clean help
+all: $(PROGRAMS) ## Build the programs
+
+$(PROGRAMS): $(BUILD)/%: $$(call objects,cmd/%) $(LIBRARY)
+	$(LINK)
+
+$(BUILD)/hotpool-example-worker: LDLIBS += -lsqlite3
+
+$(LIBRARY): $(call objects,controller/*)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+clean: ## Remove all that was built
+	rm -rf $(BUILD)
+
+help: ## List the targets
+	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | sort | expand -t 18
+
+include $(sort $(wildcard hack/make/*.mk))
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
