@@ -1,0 +1,44 @@
+/* Who may call the shim: TokenReview and SubjectAccessReview, cached and singleflighted. */
+#pragma once
+
+#include "kube/client.h"
+
+typedef struct Authorizer Authorizer;
+
+typedef enum Permission {
+    PERMISSION_READY_GET,
+    PERMISSION_READY_CREATE,
+    PERMISSION_SESSION_CREATE,
+    PERMISSION_SESSION_UPDATE,
+    PERMISSION_SESSION_DELETE,
+} Permission;
+
+typedef struct AuthQuestion {
+    const char *token; /* NULL if the caller sent none */
+    const char *namespace;
+    const char *org;
+    Permission permission;
+} AuthQuestion;
+
+typedef enum AuthVerdict {
+    AUTH_ALLOWED,
+    AUTH_UNAUTHENTICATED,
+    AUTH_FORBIDDEN,
+    AUTH_UNAVAILABLE, /* the API server is out of reach, or too many strangers are asking */
+} AuthVerdict;
+
+/* `user` is the caller's name if the verdict is AUTH_ALLOWED, and lasts for the callback. */
+typedef void AuthDone(AuthVerdict verdict, const char *user, void *context);
+
+typedef struct AuthCheck AuthCheck;
+
+Authorizer *authorizer_new(KubeClient *client);
+void authorizer_free(Authorizer *authorizer);
+
+/* If the verdict is known, calls `done` at once and returns NULL. Otherwise returns a handle that
+ * is valid until `done` runs. Checks that wait for one verdict get it in their order of arrival. */
+AuthCheck *authorizer_check(Authorizer *authorizer, const AuthQuestion *question, AuthDone *done,
+                            void *context);
+
+/* Accepts NULL. */
+void auth_check_cancel(AuthCheck *check);

@@ -1,0 +1,69 @@
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+char *text_copy(const char *text) {
+    return text ? allocated(strdup(text)) : NULL;
+}
+
+void text_replace(char **field, const char *text) {
+    if (text_equal(*field, text))
+        return;
+    char *copy = text_copy(text);
+    free(*field);
+    *field = copy;
+}
+
+char *text_format(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = NULL;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return allocated(length < 0 ? NULL : text);
+}
+
+static void drop_last_multibyte_character(char *text, size_t length) {
+    while (length > 0 && ((unsigned char)text[length - 1] & 0xC0) == 0x80)
+        length--;
+    if (length > 0 && (unsigned char)text[length - 1] >= 0xC0)
+        length--;
+    text[length] = '\0';
+}
+
+void text_print(char *buffer, size_t size, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(buffer, size, format, arguments);
+    va_end(arguments);
+    if (length > 0 && (size_t)length >= size)
+        drop_last_multibyte_character(buffer, size - 1);
+}
+
+bool text_equal(const char *a, const char *b) {
+    return a == b || (a && b && strcmp(a, b) == 0);
+}
+
+const char *text_after(const char *text, const char *prefix) {
+    size_t length = strlen(prefix);
+    return text && strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+const char *text_or(const char *text, const char *fallback) {
+    return text && *text ? text : fallback;
+}
+
+int text_index(const char *text, const char *const names[], size_t count) {
+    for (size_t i = 0; text && i < count; i++)
+        if (text_equal(text, names[i]))
+            return (int)i;
+    return -1;
+}
+
+bool text_is_name(const char *text, size_t limit) {
+    size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-.");
+    return length > 0 && length <= limit && text[length] == '\0' && !strchr("-.", text[0]) &&
+           !strchr("-.", text[length - 1]);
+}

@@ -1,0 +1,32 @@
+/* Strings. */
+#pragma once
+
+#include "base/memory.h"
+
+/* A heap copy; NULL for NULL. */
+char *text_copy(const char *text);
+
+/* Frees *field and stores a copy of `text`, which may be NULL or *field itself. */
+void text_replace(char **field, const char *text);
+
+PRINTF_LIKE(1) __attribute__((returns_nonnull)) char *text_format(const char *format, ...);
+
+/* Formats into a buffer. What does not fit is cut off, at a whole UTF-8 character. */
+PRINTF_LIKE(3) void text_print(char *buffer, size_t size, const char *format, ...);
+#define TEXT_PRINT(array, ...) text_print(array, sizeof(array), __VA_ARGS__)
+#define TEXT_SET(array, text) TEXT_PRINT(array, "%s", text_or(text, ""))
+
+/* NULL equals only NULL. */
+bool text_equal(const char *a, const char *b);
+
+/* What follows `prefix` in `text`, or NULL if the text is NULL or starts otherwise. */
+const char *text_after(const char *text, const char *prefix);
+
+/* `text`, unless it is NULL or empty. */
+const char *text_or(const char *text, const char *fallback);
+
+/* The index of `text` among `names`, or -1. NULL entries are skipped. */
+int text_index(const char *text, const char *const names[], size_t count);
+
+/* Whether `text` can name a Kubernetes object: a DNS subdomain of at most `limit` characters. */
+bool text_is_name(const char *text, size_t limit);

@@ -1,0 +1,14 @@
+/* The leader's duty of making the signing key and the serving certificate, unless the installer
+ * supplies them, of renewing what it made, and of publishing the CA. */
+#pragma once
+
+#include "kube/client.h"
+
+typedef struct Issuer Issuer;
+
+/* Works until it is freed. */
+Issuer *issuer_new(KubeClient *client, const char *system_namespace);
+void issuer_free(Issuer *issuer);
+
+/* Keeps the CA's ConfigMap in this namespace too. It is cheap to repeat. */
+void issuer_publish_in(Issuer *issuer, const char *namespace);

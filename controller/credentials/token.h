@@ -1,0 +1,35 @@
+/* The EdDSA JWTs with which a worker tells hotpool, and its current session, from everyone else. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/error.h"
+
+typedef enum TokenPurpose {
+    TOKEN_ACTIVATE,
+    TOKEN_RESET,
+    TOKEN_SESSION,
+} TokenPurpose;
+
+typedef struct TokenClaims {
+    TokenPurpose purpose;
+    int64_t epoch;
+    Millis expires; /* on the wall clock; rounded up to a second */
+} TokenClaims;
+
+/* An Ed25519 key. Signing needs the private half. */
+typedef struct TokenKey TokenKey;
+
+TokenKey *token_key_from_private_pem(const char *pem, Error *error);
+TokenKey *token_key_from_public_pem(const char *pem, Error *error);
+void token_key_free(TokenKey *key);
+DEFINE_AUTO(TokenKey, token_key_free)
+
+/* What workers get as HOTPOOL_PUBLIC_KEY. It lives as long as the key. */
+const char *token_key_public_pem(const TokenKey *key);
+
+char *token_sign(const TokenKey *key, const char *pod_uid, const TokenClaims *claims);
+
+/* Checks the signature, the audience and the expiry. The caller checks the purpose and the epoch.
+ */
+bool token_verify(const TokenKey *key, const char *token, const char *pod_uid, Millis now,
+                  TokenClaims *claims, Error *error);

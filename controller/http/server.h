@@ -1,0 +1,77 @@
+/* An HTTP/1.1 server with optional TLS, made for requests that wait. Only this module knows evhttp.
+ */
+#pragma once
+
+#include "base/json.h"
+#include "base/loop.h"
+
+typedef struct HttpServer HttpServer;
+
+/* One request and its answer. It stays valid until it is answered, or its client has left. */
+typedef struct HttpExchange HttpExchange;
+
+typedef void HttpHandler(HttpExchange *exchange, void *context);
+
+typedef struct HttpServerOptions {
+    const char *name;   /* for the log */
+    const char *listen; /* HOST:PORT; an empty host is every address, and port 0 a free port */
+    bool tls;           /* refuses handshakes until it has a certificate */
+    size_t max_body;    /* a larger body gets the problem 413 `too_large` */
+    size_t max_connections;
+    HttpHandler *handler;
+    void *context;
+} HttpServerOptions;
+
+/* Tells whether `listen` is well-formed, and whether only this machine can reach it. */
+bool http_listen_check(const char *listen, bool *loopback, Error *error);
+
+/* Binds, and logs `listening`. */
+HttpServer *http_server_new(const HttpServerOptions *options, Error *error);
+
+/* Closes every connection; exchanges that are still open learn that their clients have left. */
+void http_server_free(HttpServer *server);
+DEFINE_AUTO(HttpServer, http_server_free)
+
+unsigned http_server_port(const HttpServer *server);
+
+/* Serves new connections with this PEM chain and key. A bad pair leaves the old one in place. */
+bool http_server_set_certificate(HttpServer *server, const char *chain, const char *key,
+                                 Error *error);
+
+/* From now on each answer closes its connection, so that clients move to other replicas. */
+void http_server_drain(HttpServer *server);
+
+/* The number of exchanges whose answer has not been written out in full. */
+size_t http_server_busy(const HttpServer *server);
+
+const char *http_method(const HttpExchange *exchange);
+const char *http_path(const HttpExchange *exchange);  /* as sent: not percent-decoded */
+const char *http_query(const HttpExchange *exchange); /* as sent; "" without one */
+const char *http_header(const HttpExchange *exchange, const char *name);
+const char *http_body(HttpExchange *exchange, size_t *size); /* does not end in NUL */
+
+/* The token of an `Authorization: Bearer` header, or NULL. */
+const char *http_bearer_token(const HttpExchange *exchange);
+
+/* Whoever keeps an exchange past the handler's return must call this; a later call replaces the
+ * callback. `left` runs if the client goes before the answer is complete, and never from within a
+ * function that writes to an exchange. The exchange is invalid once `left` runs. */
+void http_on_leave(HttpExchange *exchange, Callback *left, void *context);
+
+void http_set_header(HttpExchange *exchange, const char *name, const char *value);
+
+/* These answer, and so end, the exchange. The type and the body may be NULL. */
+void http_reply(HttpExchange *exchange, int status, const char *type, const char *body);
+void http_reply_json(HttpExchange *exchange, int status, Json *body);
+
+/* An RFC 9457 problem: {type, title, status, code, detail}. */
+Json *http_problem(int status, const char *code, const char *detail);
+
+/* Answers with a problem, under the status that it holds. */
+void http_reply_problem(HttpExchange *exchange, Json *problem);
+
+/* Answers 200 with a stream of server-sent events, in which a comment is sent every 15 s. A client
+ * that stops reading counts as having left. */
+void http_stream_begin(HttpExchange *exchange);
+void http_stream_event(HttpExchange *exchange, const char *name, const char *one_line);
+void http_stream_end(HttpExchange *exchange);

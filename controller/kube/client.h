@@ -1,0 +1,88 @@
+/* Calls to the Kubernetes API. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/json.h"
+#include "kube/config.h"
+
+typedef struct KubeClient KubeClient;
+
+/* Takes the config over. */
+KubeClient *kube_client_new(KubeConfig *config);
+
+/* Everything that uses the client must be freed first. */
+void kube_client_free(KubeClient *client);
+DEFINE_AUTO(KubeClient, kube_client_free)
+
+typedef struct KubeResource {
+    const char *api; /* "/api/v1" or "/apis/GROUP/VERSION" */
+    const char *plural;
+} KubeResource;
+
+extern const KubeResource KUBE_PODS, KUBE_SECRETS, KUBE_CONFIG_MAPS;
+
+/* Each lane has its own bound on calls in flight, so that no kind of work waits behind another.
+ * Within a lane, flows take turns. */
+typedef enum KubeLane {
+    KUBE_LANE_NORMAL,     /* starting and retiring workers: 8 at a time */
+    KUBE_LANE_SESSION,    /* claims, renewals and releases: 64 */
+    KUBE_LANE_REVIEW,     /* authentication and authorisation: 16 */
+    KUBE_LANE_BACKGROUND, /* statuses and events: 2 */
+    KUBE_LANE_LEASE,      /* leader election alone: 2 */
+} KubeLane;
+
+typedef enum KubeVerb {
+    KUBE_GET,
+    KUBE_CREATE,
+    KUBE_UPDATE,
+    KUBE_PATCH, /* a JSON merge patch */
+    KUBE_APPLY, /* forced server-side apply, as the field manager "hotpool" */
+    KUBE_DELETE,
+} KubeVerb;
+
+typedef enum KubeOutcome {
+    KUBE_OK,
+    KUBE_NOT_FOUND,
+    KUBE_CONFLICT, /* a failed precondition, or the name is taken */
+    KUBE_REFUSED,  /* any other 4xx: not applied, and the same again would fail too */
+    KUBE_UNSENT,   /* not applied, and worth another try: no connection, no credential, 401, 429 */
+    KUBE_UNKNOWN,  /* a 5xx, a timeout or a broken connection: it may have been applied */
+} KubeOutcome;
+
+typedef struct KubeReply {
+    KubeOutcome outcome;
+    int status;          /* 0 if the server did not answer */
+    Json *object;        /* the parsed answer, if KUBE_OK; freed after the callback */
+    const char *message; /* otherwise the cause, in the server's words if it gave any */
+} KubeReply;
+
+typedef void KubeDone(const KubeReply *reply, void *context);
+
+/* Everything is copied. Names are escaped. */
+typedef struct KubeRequest {
+    KubeVerb verb;
+    const KubeResource *resource;
+    const char *namespace; /* optional, like the next four */
+    const char *name;
+    const char *subresource;
+    const char *query; /* already escaped */
+    Json *body;
+    KubeLane lane;
+    const char *flow; /* whose work this is, such as an org's UID; optional */
+    Millis timeout;   /* from when it is sent; 0 means 10 s */
+    KubeDone *done;   /* NULL sends and forgets: the client owns the call */
+    void *context;
+} KubeRequest;
+
+typedef struct KubeCall KubeCall;
+
+/* Queues a call. A 429's Retry-After is waited out, and a 401 renews the credential; either is
+ * then sent again, a few times. `done` runs once, on a later turn of the loop, and the handle is
+ * invalid from then on. */
+KubeCall *kube_call(KubeClient *client, const KubeRequest *request);
+
+/* No callback runs after this, and a call that is still queued is never sent. Accepts NULL. */
+void kube_call_cancel(KubeCall *call);
+
+/* The number of calls that are queued or in flight, lists and watches aside. */
+size_t kube_client_busy(const KubeClient *client);

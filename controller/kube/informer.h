@@ -1,0 +1,55 @@
+/* Keeps a table of small values in step with a collection of API objects, by list and watch. */
+#pragma once
+
+#include "base/loop.h"
+#include "kube/client.h"
+
+typedef struct Informer Informer;
+
+/* Strings are copied. The handlers may start calls and timers and use informer_get(), but may not
+ * change or free an informer. */
+typedef struct InformerOptions {
+    const KubeResource *resource;
+    const char *namespace; /* NULL means all */
+    const char *label_selector;
+    const char *field_selector;
+
+    /* Copies what it needs from a new or changed object. `value` is what it returned for the same
+     * UID before, or NULL. It may return NULL. An object that replaces another of the same name is
+     * reported after that one's removal. Metadata's name, UID and resourceVersion are present. */
+    void *(*updated)(void *value, Json *object, void *context);
+
+    /* Frees a value other than NULL. informer_get() no longer finds it. */
+    void (*removed)(void *value, void *context);
+
+    /* Runs after each complete list; optional. */
+    Callback *listed;
+    void *context;
+} InformerOptions;
+
+/* Starts at once, and retries for ever. Trouble is logged in plain words, such as a missing CRD. */
+Informer *informer_new(KubeClient *client, const InformerOptions *options);
+
+/* Calls `removed` for every value. */
+void informer_free(Informer *informer);
+
+void *informer_get(const Informer *informer, const char *namespace, const char *name);
+
+/* Whether the first list is complete. */
+bool informer_synced(const Informer *informer);
+
+/* How long ago the table was last known to be current: 0 to 20 s or so while the watch works,
+ * counted from the moment that it broke otherwise, and NEVER before the first list. */
+Millis informer_silence(const Informer *informer);
+
+/* Overlays the table with an object that a write or a read returned, by calling `updated` now. It
+ * is ignored unless it is newer than both the table's entry and the watch's position, so it cannot
+ * bring a deleted object back; and the watch's older events for that name are then ignored. */
+void informer_offer(Informer *informer, Json *object);
+
+/* Removes an entry now, if its UID matches, because the object is known to be gone. The watch's
+ * late events for that UID do not bring it back. */
+void informer_forget(Informer *informer, const char *namespace, const char *name, const char *uid);
+
+/* An object's resourceVersion as a number; 0 if it has none. */
+uint64_t kube_object_version(Json *object);

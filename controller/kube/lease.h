@@ -1,0 +1,31 @@
+/* Leader election on a Lease, timed by each process's own steady clock. */
+#pragma once
+
+#include "base/loop.h"
+#include "kube/client.h"
+
+typedef struct Lease Lease;
+
+typedef struct LeaseOptions {
+    const char *namespace;
+    const char *name;
+    Callback *gained;
+    Callback *lost; /* stop writing; the process contends again by itself */
+    void *context;
+} LeaseOptions;
+
+/* Starts to contend. */
+Lease *lease_new(KubeClient *client, const LeaseOptions *options);
+void lease_free(Lease *lease);
+
+/* Whether this process leads at this instant. It reads the clock, so it is right even when a paused
+ * process has only just resumed and `lost` has yet to run. */
+bool lease_held(const Lease *lease);
+
+/* For how long this process has led with every renewal succeeding on time; 0 if the latest one
+ * failed or is overdue. */
+Millis lease_steady_for(const Lease *lease);
+
+/* Stops contending and, if leading, hands the Lease back so that a standby takes over at once.
+ * `lost` does not run. `done` runs on a later turn, within 2 s. */
+void lease_resign(Lease *lease, Callback *done, void *context);
