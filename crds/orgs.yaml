@@ -1,0 +1,233 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: orgs.hotpool.dev
+spec:
+  group: hotpool.dev
+  scope: Namespaced
+  names:
+    kind: Org
+    plural: orgs
+    singular: org
+    shortNames: [hporg]
+    categories: [hotpool]
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - {name: Pool, type: string, jsonPath: .spec.pool}
+        - {name: State, type: string, jsonPath: .status.state}
+        - {name: Floor, type: integer, jsonPath: .spec.defaultWorkerMinHotIdle}
+        - {name: Hot, type: integer, jsonPath: .status.hot}
+        - {name: Hot-Idle, type: integer, jsonPath: .status.hotIdle}
+        - {name: Protected, type: integer, jsonPath: .status.floorProtected}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status', priority: 1}
+        - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason', priority: 1}
+        - {name: Version, type: string, jsonPath: .status.version, priority: 1}
+      schema:
+        openAPIV3Schema:
+          description: >-
+            An Org is a tenant of a WorkerPool. A worker serves one org for its whole life. Whoever
+            can write an Org can create pods in its namespace.
+          type: object
+          required: [spec]
+          x-kubernetes-validations:
+            - rule: size(self.metadata.name) <= 63
+              message: metadata.name must have at most 63 characters, because it becomes a label of each worker
+          properties:
+            spec:
+              description: The org's pool, limits and own configuration.
+              type: object
+              required: [pool]
+              properties:
+                pool:
+                  description: The name of a WorkerPool in this namespace. It cannot be changed.
+                  type: string
+                  maxLength: 63
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: is immutable; to move an org, delete it and create it again
+                    - rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                      messageExpression: >-
+                        '"' + self + '" must be the name of a WorkerPool: lower-case letters, digits, - and .'
+                defaultWorkerMinHotIdle:
+                  description: >-
+                    The retention floor: this many parked workers of the default profile are kept past
+                    their TTL. It keeps workers and never starts one. 0 turns it off.
+                  type: integer
+                  default: 0
+                  minimum: 0
+                  maximum: 1000000
+                maxWorkers:
+                  description: >-
+                    The org's cap. Without it only the pool's applies; with 0 the org gets no new
+                    sessions. Lowering it deletes nothing.
+                  type: integer
+                  minimum: 0
+                  maximum: 1000000
+                defaultWorkerProfile:
+                  description: A worker's requests and limits. The default is the pool's defaultProfile.
+                  type: object
+                  required: [cpu, memory]
+                  properties:
+                    cpu:
+                      description: Cores, such as 2 or 500m.
+                      x-kubernetes-int-or-string: true
+                      anyOf: [{type: integer}, {type: string}]
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: >-
+                            string(self).matches('^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$')
+                            && quantity(string(self)).isGreaterThan(quantity('0'))
+                            && !quantity(string(self)).isGreaterThan(quantity('1000000'))
+                          message: must be a quantity such as 2 or 500m, above 0 and at most 1000000
+                    memory:
+                      description: Bytes, such as 512Mi or 4Gi.
+                      x-kubernetes-int-or-string: true
+                      anyOf: [{type: integer}, {type: string}]
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: >-
+                            string(self).matches('^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$')
+                            && quantity(string(self)).isGreaterThan(quantity('0'))
+                            && !quantity(string(self)).isGreaterThan(quantity('1Pi'))
+                          message: must be a quantity such as 512Mi or 4Gi, above 0 and at most 1Pi
+                defaultWorkerTTL:
+                  description: >-
+                    How long a released worker stays parked. The default is the pool's defaultTTL.
+                  type: string
+                  maxLength: 32
+                  x-kubernetes-validations:
+                    - rule: >-
+                        self.matches('^[+]?(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')
+                        && int(duration(self)) % 1000000 == 0 && duration(self) <= duration('87600h')
+                      messageExpression: >-
+                        '"' + self + '" must be a duration such as 500ms, 90s or 1h30m: whole milliseconds, from 0 to 87600h'
+                image:
+                  description: The worker's image. The default is the one in the pool's template.
+                  type: string
+                  maxLength: 512
+                  x-kubernetes-validations:
+                    - rule: self.matches('^[!-~]+$')
+                      messageExpression: >-
+                        '"' + self + '" must be an image reference: not empty, and with no space'
+                env:
+                  description: Variables for the worker's container. They win over the template's.
+                  type: array
+                  maxItems: 512
+                  items:
+                    type: object
+                    required: [name]
+                    properties:
+                      name:
+                        description: The variable's name. Names that begin with HOTPOOL_ are reserved.
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                        x-kubernetes-validations:
+                          - rule: "!self.startsWith('HOTPOOL_')"
+                            messageExpression: "self + ' is reserved: hotpool sets the HOTPOOL_* variables itself'"
+                      value:
+                        description: The variable's value. Keep secrets out of it; use valueFrom.
+                        type: string
+                      valueFrom:
+                        description: Its source; see `kubectl explain pod.spec.containers.env.valueFrom`.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                envFrom:
+                  description: ConfigMaps and Secrets whose keys become variables of the worker's container.
+                  type: array
+                  maxItems: 64
+                  items:
+                    type: object
+                    x-kubernetes-validations:
+                      - rule: has(self.configMapRef) != has(self.secretRef)
+                        message: needs exactly one of configMapRef and secretRef
+                    properties:
+                      prefix:
+                        description: Goes before each key. It cannot begin with HOTPOOL_.
+                        type: string
+                        maxLength: 253
+                        x-kubernetes-validations:
+                          - rule: "!self.startsWith('HOTPOOL_')"
+                            message: the HOTPOOL_* variables are reserved
+                      configMapRef:
+                        description: A ConfigMap in this namespace.
+                        type: object
+                        required: [name]
+                        properties: &reference
+                          name: {type: string, description: Its name.}
+                          optional: {type: boolean, description: Whether a worker may start without it.}
+                      secretRef:
+                        description: A Secret in this namespace.
+                        type: object
+                        required: [name]
+                        properties: *reference
+                serviceAccountName:
+                  description: The ServiceAccount of the org's workers. The default is the template's.
+                  type: string
+                  maxLength: 253
+                  x-kubernetes-validations:
+                    - rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                      messageExpression: >-
+                        '"' + self + '" must be the name of a ServiceAccount: lower-case letters, digits, - and .'
+            status:
+              description: What the controller last saw.
+              type: object
+              properties:
+                state:
+                  description: >-
+                    RUNNING if the org has a healthy worker of its default profile and current version,
+                    STARTING if one is on its way, and otherwise STOPPED.
+                  type: string
+                  enum: [RUNNING, STARTING, STOPPED]
+                version:
+                  description: The hash of the effective template, which new sessions' workers carry.
+                  type: string
+                workers:
+                  description: All of the org's pods, starting and terminating ones included.
+                  type: integer
+                starting:
+                  description: Workers that are booting or being activated.
+                  type: integer
+                hot:
+                  description: Workers in a session.
+                  type: integer
+                hotIdle:
+                  description: "Parked workers: activated and free."
+                  type: integer
+                floorProtected:
+                  description: Parked workers past their TTL, which only a floor keeps.
+                  type: integer
+                observedGeneration:
+                  description: The generation of the spec that this status reflects.
+                  type: integer
+                  format: int64
+                lastFailure:
+                  description: The latest failed start. It stays after the pod has gone.
+                  type: object
+                  properties:
+                    version: {type: string, description: The version that failed.}
+                    reason: {type: string, description: "The cause in one word, such as ImagePullBackOff."}
+                    message: {type: string, description: The cause in a sentence.}
+                    time: {type: string, description: When it failed.}
+                conditions:
+                  description: >-
+                    Ready says whether the org can get workers, and if not, why.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status, reason, lastTransitionTime]
+                    properties:
+                      type: {type: string, description: What the condition is about.}
+                      status: {type: string, enum: ["True", "False", Unknown], description: Whether it holds.}
+                      reason: {type: string, description: The cause in one CamelCase word.}
+                      message: {type: string, description: The cause in a sentence.}
+                      lastTransitionTime: {type: string, format: date-time, description: When the status last changed.}
+                      observedGeneration: {type: integer, format: int64, description: The generation that was judged.}

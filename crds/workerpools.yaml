@@ -1,0 +1,291 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: workerpools.hotpool.dev
+spec:
+  group: hotpool.dev
+  scope: Namespaced
+  names:
+    kind: WorkerPool
+    plural: workerpools
+    singular: workerpool
+    shortNames: [wp]
+    categories: [hotpool]
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
+        - {name: Workers, type: integer, jsonPath: .status.workers}
+        - {name: Max, type: integer, jsonPath: .spec.maxWorkers}
+        - {name: Hot, type: integer, jsonPath: .status.hot}
+        - {name: Hot-Idle, type: integer, jsonPath: .status.hotIdle}
+        - {name: Protected, type: integer, jsonPath: .status.floorProtected}
+        - {name: Starting, type: integer, jsonPath: .status.starting}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason', priority: 1}
+      schema:
+        openAPIV3Schema:
+          description: >-
+            A WorkerPool says what a worker pod looks like and how many may exist. Orgs draw their
+            workers from it. Whoever can write one can create pods in its namespace.
+          type: object
+          required: [spec]
+          x-kubernetes-validations:
+            - rule: size(self.metadata.name) <= 63
+              message: metadata.name must have at most 63 characters, because it becomes a label of each worker
+          properties:
+            spec:
+              description: The pool's workers, limits and defaults.
+              type: object
+              required: [template, defaultProfile, maxWorkers]
+              x-kubernetes-validations:
+                - rule: (has(self.hooks) && has(self.hooks.reset)) || self.reuseWithoutReset
+                  message: >-
+                    set hooks.reset, or set reuseWithoutReset to true if a session may inherit
+                    what the one before it left behind
+              properties:
+                # Unknown fields are kept, so that the controller's dry run can name them.
+                template:
+                  description: >-
+                    A pod template. Its first container is the worker, and that container's first
+                    port is the address that clients get. hotpool sets the worker's CPU and memory,
+                    and the restartPolicy. If the API server rejects the template, the Ready
+                    condition says why.
+                  type: object
+                  required: [spec]
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    spec:
+                      description: A pod's spec; see `kubectl explain pod.spec`.
+                      type: object
+                      required: [containers]
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        containers:
+                          description: The worker, and then any sidecars.
+                          type: array
+                          minItems: 1
+                          maxItems: 32
+                          x-kubernetes-validations:
+                            - rule: size(self) == 0 || (has(self[0].ports) && size(self[0].ports) > 0)
+                              message: the first container is the worker, and needs a port for clients to call
+                          items:
+                            type: object
+                            required: [name]
+                            x-kubernetes-preserve-unknown-fields: true
+                            properties:
+                              name:
+                                description: The container's name.
+                                type: string
+                              ports:
+                                description: The container's ports. Clients get the worker's first.
+                                type: array
+                                items:
+                                  type: object
+                                  required: [containerPort]
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  properties:
+                                    containerPort:
+                                      description: The port on the pod's address.
+                                      type: integer
+                                      minimum: 1
+                                      maximum: 65535
+                              env:
+                                description: The container's environment.
+                                type: array
+                                maxItems: 512
+                                items:
+                                  type: object
+                                  required: [name]
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  properties:
+                                    name:
+                                      description: The variable's name. Names that begin with HOTPOOL_ are reserved.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      x-kubernetes-validations:
+                                        - rule: "!self.startsWith('HOTPOOL_')"
+                                          messageExpression: "self + ' is reserved: hotpool sets the HOTPOOL_* variables itself'"
+                defaultProfile:
+                  description: A worker's requests and limits, unless its org or its request says otherwise.
+                  type: object
+                  required: [cpu, memory]
+                  properties: &profile
+                    cpu:
+                      description: Cores, such as 2 or 500m.
+                      x-kubernetes-int-or-string: true
+                      anyOf: [{type: integer}, {type: string}]
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: >-
+                            string(self).matches('^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$')
+                            && quantity(string(self)).isGreaterThan(quantity('0'))
+                            && !quantity(string(self)).isGreaterThan(quantity('1000000'))
+                          message: must be a quantity such as 2 or 500m, above 0 and at most 1000000
+                    memory:
+                      description: Bytes, such as 512Mi or 4Gi.
+                      x-kubernetes-int-or-string: true
+                      anyOf: [{type: integer}, {type: string}]
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: >-
+                            string(self).matches('^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$')
+                            && quantity(string(self)).isGreaterThan(quantity('0'))
+                            && !quantity(string(self)).isGreaterThan(quantity('1Pi'))
+                          message: must be a quantity such as 512Mi or 4Gi, above 0 and at most 1Pi
+                maxWorkers:
+                  description: >-
+                    The most pods that the pool may have, starting and terminating ones included.
+                    Lowering it deletes nothing.
+                  type: integer
+                  minimum: 0
+                  maximum: 1000000
+                defaultTTL:
+                  description: >-
+                    How long a released worker stays parked, unless its org or its request says
+                    otherwise. With 0 it expires as it is parked.
+                  type: string
+                  default: 1m
+                  maxLength: 32
+                  x-kubernetes-validations:
+                    - &duration
+                      rule: >-
+                        self.matches('^[+]?(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')
+                        && int(duration(self)) % 1000000 == 0 && duration(self) <= duration('87600h')
+                      messageExpression: >-
+                        '"' + self + '" must be a duration such as 500ms, 90s or 1h30m: whole milliseconds, from 0 to 87600h'
+                sessionLease:
+                  description: How long a session lives without a renewal. Its worker is then retired.
+                  type: string
+                  default: 5m
+                  maxLength: 32
+                  x-kubernetes-validations: &positive-duration
+                    - rule: >-
+                        self.matches('^[+]?(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')
+                        && int(duration(self)) % 1000000 == 0
+                        && duration(self) > duration('0') && duration(self) <= duration('87600h')
+                      messageExpression: >-
+                        '"' + self + '" must be a duration such as 500ms, 90s or 1h30m: whole milliseconds, from 1ms to 87600h'
+                startupTimeout:
+                  description: How long a worker may take from its pod's creation to its activation.
+                  type: string
+                  default: 10m
+                  maxLength: 32
+                  x-kubernetes-validations: *positive-duration
+                versionReapInterval:
+                  description: >-
+                    The pool retires one parked worker of an outdated version in each such interval,
+                    without waiting for its TTL.
+                  type: string
+                  default: 5s
+                  maxLength: 32
+                  x-kubernetes-validations: *positive-duration
+                hooks:
+                  description: >-
+                    POST requests that hotpool sends to a worker. Either may be delivered twice.
+                  type: object
+                  properties:
+                    port:
+                      description: The hooks' port. The default is the worker's first port.
+                      type: integer
+                      minimum: 1
+                      maximum: 65535
+                    activate:
+                      description: >-
+                        The path that is called until it answers 2xx, which makes a new worker usable;
+                        a 4xx fails the start. Without it, the pod's Ready condition decides.
+                      type: string
+                      maxLength: 255
+                      x-kubernetes-validations: &path
+                        - rule: self.matches('^/[!-"$-~]*$')
+                          messageExpression: >-
+                            '"' + self + '" must be a URL path such as /reset: a leading slash, ASCII, no space and no #'
+                    reset:
+                      description: >-
+                        The path that is called between sessions. Unless it answers 2xx within 5 s,
+                        the worker is retired.
+                      type: string
+                      maxLength: 255
+                      x-kubernetes-validations: *path
+                reuseWithoutReset:
+                  description: >-
+                    Allows a pool with no reset hook, where each session inherits what the one before
+                    it left in the worker.
+                  type: boolean
+                  default: false
+                clientOverrides:
+                  description: >-
+                    The range in which a request may choose its cpu, memory and ttl. Without it, a
+                    request cannot choose them.
+                  type: object
+                  required: [maxProfile, maxTTL]
+                  x-kubernetes-validations:
+                    - rule: >-
+                        !has(self.minProfile) ||
+                        !quantity(string(self.minProfile.cpu)).isGreaterThan(quantity(string(self.maxProfile.cpu)))
+                      message: minProfile.cpu must not be above maxProfile.cpu
+                    - rule: >-
+                        !has(self.minProfile) ||
+                        !quantity(string(self.minProfile.memory)).isGreaterThan(quantity(string(self.maxProfile.memory)))
+                      message: minProfile.memory must not be above maxProfile.memory
+                  properties:
+                    minProfile:
+                      description: The least that a request may ask for.
+                      type: object
+                      required: [cpu, memory]
+                      properties: *profile
+                    maxProfile:
+                      description: The most that a request may ask for.
+                      type: object
+                      required: [cpu, memory]
+                      properties: *profile
+                    maxTTL:
+                      description: The longest ttl that a request may ask for.
+                      type: string
+                      maxLength: 32
+                      x-kubernetes-validations: [*duration]
+            status:
+              description: What the controller last saw.
+              type: object
+              properties:
+                workers:
+                  description: All of the pool's pods, starting and terminating ones included.
+                  type: integer
+                starting:
+                  description: Workers that are booting or being activated.
+                  type: integer
+                hot:
+                  description: Workers in a session.
+                  type: integer
+                hotIdle:
+                  description: "Parked workers: activated and free."
+                  type: integer
+                floorProtected:
+                  description: Parked workers past their TTL, which only a floor keeps.
+                  type: integer
+                observedGeneration:
+                  description: The generation of the spec that this status reflects.
+                  type: integer
+                  format: int64
+                conditions:
+                  description: >-
+                    Ready says whether the pool can start workers, and if not, why. FloorsExceedCapacity
+                    is True when its orgs' floors leave no room to start one.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status, reason, lastTransitionTime]
+                    properties:
+                      type: {type: string, description: What the condition is about.}
+                      status: {type: string, enum: ["True", "False", Unknown], description: Whether it holds.}
+                      reason: {type: string, description: The cause in one CamelCase word.}
+                      message: {type: string, description: The cause in a sentence.}
+                      lastTransitionTime: {type: string, format: date-time, description: When the status last changed.}
+                      observedGeneration: {type: integer, format: int64, description: The generation that was judged.}
