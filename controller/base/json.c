@@ -123,7 +123,7 @@ Json *json_int(int64_t number) {
     return allocated(json_object_new_int64(number));
 }
 
-Json *json_bool(bool truth) {
+Json *json_boolean(bool truth) {
     return allocated(json_object_new_boolean(truth));
 }
 

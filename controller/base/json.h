@@ -66,7 +66,7 @@ Json *json_empty_object(void);
 Json *json_empty_array(void);
 Json *json_string(const char *text); /* null for NULL */
 Json *json_int(int64_t number);
-Json *json_bool(bool truth);
+Json *json_boolean(bool truth);
 void json_set(Json *object, const char *key, Json *value);
 void json_append(Json *array, Json *item);
 
