@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <openssl/asn1.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -66,4 +67,20 @@ bool text_is_name(const char *text, size_t limit) {
     size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-.");
     return length > 0 && length <= limit && text[length] == '\0' && !strchr("-.", text[0]) &&
            !strchr("-.", text[length - 1]);
+}
+
+char *text_as_utf8(const char *text) {
+    static const char REPLACEMENT[] = "\uFFFD";
+    size_t left = strlen(text);
+    char *copy = memory_zeroed(left + 1, strlen(REPLACEMENT));
+    for (char *end = copy; left > 0;) {
+        unsigned long character = 0;
+        int size = UTF8_getc((const unsigned char *)text, left < 4 ? (int)left : 4, &character);
+        bool valid = size > 0 && character <= 0x10FFFF && character >> 11 != 0xD800 >> 11;
+        size_t taken = valid ? (size_t)size : 1;
+        end = valid ? mempcpy(end, text, taken) : stpcpy(end, REPLACEMENT);
+        text += taken;
+        left -= taken;
+    }
+    return copy;
 }

@@ -30,3 +30,6 @@ int text_index(const char *text, const char *const names[], size_t count);
 
 /* Whether `text` can name a Kubernetes object: a DNS subdomain of at most `limit` characters. */
 bool text_is_name(const char *text, size_t limit);
+
+/* A heap copy in which U+FFFD stands for each byte that is not part of a UTF-8 character. */
+char *text_as_utf8(const char *text);
