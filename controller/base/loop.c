@@ -83,6 +83,11 @@ void timer_start_within(Timer *timer, Millis delay) {
         timer_start(timer, delay);
 }
 
+void timer_fire_before_io(Timer *timer) {
+    timer->due = clock_steady();
+    event_active(timer->event, EV_TIMEOUT, 1);
+}
+
 void timer_stop(Timer *timer) {
     timer->due = NEVER;
     event_del(timer->event);

@@ -28,5 +28,9 @@ void timer_start(Timer *timer, Millis delay);
 /* Like timer_start(), but keeps an earlier due time. */
 void timer_start_within(Timer *timer, Millis delay);
 
+/* Fires in this turn of the loop, once the running callback has returned. Events that are yet to be
+ * polled for wait for it. */
+void timer_fire_before_io(Timer *timer);
+
 void timer_stop(Timer *timer);
 bool timer_running(const Timer *timer);

@@ -5,6 +5,13 @@
 #include "base/json.h"
 #include "base/loop.h"
 
+enum {
+    HTTP_MAX_HEADER = 16 * 1024,        /* bytes, with the request line */
+    HTTP_REQUEST_TIMEOUT = 10 * SECOND, /* for a handshake, a header and a body together */
+    HTTP_ANSWER_TIMEOUT = 30 * SECOND,  /* for the client to take a complete answer */
+    HTTP_IDLE_TIMEOUT = 2 * MINUTE,     /* longer than most clients keep a connection */
+};
+
 typedef struct HttpServer HttpServer;
 
 /* One request and its answer. It stays valid until it is answered, or its client has left. */
@@ -13,11 +20,11 @@ typedef struct HttpExchange HttpExchange;
 typedef void HttpHandler(HttpExchange *exchange, void *context);
 
 typedef struct HttpServerOptions {
-    const char *name;   /* for the log */
-    const char *listen; /* HOST:PORT; an empty host is every address, and port 0 a free port */
-    bool tls;           /* refuses handshakes until it has a certificate */
-    size_t max_body;    /* a larger body gets the problem 413 `too_large` */
-    size_t max_connections;
+    const char *name;       /* for the log */
+    const char *listen;     /* HOST:PORT; an empty host is every address, and port 0 a free port */
+    bool tls;               /* refuses handshakes until it has a certificate */
+    size_t max_body;        /* a larger body gets the problem 413 `too_large` */
+    size_t max_connections; /* lowered, if need be, to leave descriptors for the rest */
     HttpHandler *handler;
     void *context;
 } HttpServerOptions;
@@ -60,7 +67,8 @@ void http_on_leave(HttpExchange *exchange, Callback *left, void *context);
 
 void http_set_header(HttpExchange *exchange, const char *name, const char *value);
 
-/* These answer, and so end, the exchange. The type and the body may be NULL. */
+/* These answer, and so end, the exchange. The type and the body may be NULL, and a tree stays the
+ * caller's. The answer to HEAD goes without its body. */
 void http_reply(HttpExchange *exchange, int status, const char *type, const char *body);
 void http_reply_json(HttpExchange *exchange, int status, Json *body);
 

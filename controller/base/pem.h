@@ -1,0 +1,26 @@
+/* Keys and certificates in PEM, by OpenSSL. Readers accept NULL, and never ask for a password. */
+#pragma once
+
+#include "base/error.h"
+
+#include <openssl/x509.h>
+
+typedef STACK_OF(X509) Certificates;
+
+void certificates_free(Certificates *certificates);
+
+DEFINE_AUTO(Certificates, certificates_free)
+DEFINE_AUTO(EVP_PKEY, EVP_PKEY_free)
+DEFINE_AUTO(X509, X509_free)
+
+/* At least one, in the text's order. */
+Certificates *pem_read_certificates(const char *pem, Error *error);
+EVP_PKEY *pem_read_private_key(const char *pem, Error *error);
+EVP_PKEY *pem_read_public_key(const char *pem, Error *error);
+
+char *pem_of_certificate(const X509 *certificate);
+char *pem_of_private_key(const EVP_PKEY *key);
+char *pem_of_public_key(const EVP_PKEY *key);
+
+/* Why OpenSSL's last call failed. This clears its errors, which TLS connections would trip on. */
+const char *openssl_cause(void);

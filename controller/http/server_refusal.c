@@ -1,0 +1,121 @@
+/* Problems, and the refusal of a request that never reaches the handler. */
+#include "http/server_private.h"
+
+#include "base/duration.h"
+#include "telemetry/metrics.h"
+
+#include <event2/event.h>
+#include <string.h>
+
+static const struct {
+    int status;
+    const char *phrase;
+} PHRASES[] = {
+    {400, "Bad Request"},
+    {401, "Unauthorized"},
+    {403, "Forbidden"},
+    {404, "Not Found"},
+    {405, "Method Not Allowed"},
+    {408, "Request Timeout"},
+    {409, "Conflict"},
+    {410, "Gone"},
+    {413, "Content Too Large"},
+    {415, "Unsupported Media Type"},
+    {422, "Unprocessable Content"},
+    {429, "Too Many Requests"},
+    {431, "Request Header Fields Too Large"},
+    {500, "Internal Server Error"},
+    {501, "Not Implemented"},
+    {502, "Bad Gateway"},
+    {503, "Service Unavailable"},
+    {504, "Gateway Timeout"},
+};
+
+static const struct {
+    int status;
+    const char *code;
+    const char *reason;
+} REFUSALS[] = {
+    [HTTP_REFUSAL_MALFORMED] = {400, "invalid_request", "malformed"},
+    [HTTP_REFUSAL_METHOD] = {501, "invalid_request", "method"},
+    [HTTP_REFUSAL_HEADER_SIZE] = {431, "too_large", "header_size"},
+    [HTTP_REFUSAL_BODY_SIZE] = {413, "too_large", "body_size"},
+    [HTTP_REFUSAL_SLOW] = {408, "timeout", "slow"},
+    [HTTP_REFUSAL_CONNECTIONS] = {503, "unavailable", "connections"},
+    [HTTP_REFUSAL_MEMORY] = {503, "unavailable", "memory"},
+};
+
+static Metric refusals = {.name = "hotpool_http_refusals_total",
+                          .help = "Requests refused for their form, or by a limit of the server.",
+                          .type = METRIC_COUNTER,
+                          .labels = {"server", "reason"}};
+
+const char *http_status_phrase(int status) {
+    for (size_t i = 0; i < COUNT_OF(PHRASES); i++)
+        if (PHRASES[i].status == status)
+            return PHRASES[i].phrase;
+    return NULL;
+}
+
+Json *http_problem(int status, const char *code, const char *detail) {
+    AUTO(free) char *valid_detail = text_as_utf8(text_or(detail, ""));
+    return JSON_OBJECT({"type", json_string("about:blank")},
+                       {"title", json_string(text_or(http_status_phrase(status), code))},
+                       {"status", json_int(status)}, {"code", json_string(code)},
+                       {"detail", json_string(valid_detail)});
+}
+
+static char *explain(HttpRefusal refusal, const HttpServerOptions *options) {
+    switch (refusal) {
+    case HTTP_REFUSAL_METHOD:
+        return text_copy("the request's method is not supported");
+    case HTTP_REFUSAL_HEADER_SIZE:
+        return text_format("the request's header is larger than %d bytes", HTTP_MAX_HEADER);
+    case HTTP_REFUSAL_BODY_SIZE:
+        return text_format("the request's body is larger than %zu bytes", options->max_body);
+    case HTTP_REFUSAL_SLOW:
+        return text_format("the request did not arrive within %s",
+                           duration_format(HTTP_REQUEST_TIMEOUT).text);
+    case HTTP_REFUSAL_CONNECTIONS:
+        return text_format("all %zu connections are in use", options->max_connections);
+    case HTTP_REFUSAL_MEMORY:
+        return text_copy("too many large requests are in progress");
+    default:
+        return text_copy("the request is not well-formed HTTP/1.1");
+    }
+}
+
+static void on_refusal_written(struct bufferevent *stream, void *context) {
+    (void)context;
+    http_tls_say_goodbye(stream);
+    shutdown(bufferevent_getfd(stream), SHUT_WR);
+}
+
+static void on_refused_gone(struct bufferevent *stream, short what, void *context) {
+    (void)stream, (void)what;
+    connection_close(context);
+}
+
+/* Takes the stream from evhttp, whose own refusals are HTML and are followed by a reset. */
+void connection_refuse(Connection *connection) {
+    const HttpServerOptions *options = &connection->server->options;
+    int status = REFUSALS[connection->refusal].status;
+    AUTO(free) char *detail = explain(connection->refusal, options);
+    AUTO(json_free)
+    Json *problem = http_problem(status, REFUSALS[connection->refusal].code, detail);
+    const char *body = json_text(problem);
+    metric_add(&refusals, LABELS(options->name, REFUSALS[connection->refusal].reason), 1);
+
+    struct evbuffer *output = bufferevent_get_output(connection->stream);
+    evbuffer_unfreeze(output, 1);
+    evbuffer_drain(output, evbuffer_get_length(output));
+    evbuffer_add_printf(output,
+                        "HTTP/1.1 %d %s\r\nContent-Type: application/problem+json\r\n"
+                        "Content-Length: %zu\r\nConnection: close\r\n%s\r\n%s\n",
+                        status, http_status_phrase(status), strlen(body) + 1,
+                        status == HTTP_SERVUNAVAIL ? "Retry-After: 1\r\n" : "", body);
+    bufferevent_setcb(connection->stream, NULL, on_refusal_written, on_refused_gone, connection);
+    bufferevent_enable(connection->stream, EV_READ | EV_WRITE);
+    connection_enter(connection, PHASE_LINGERING);
+    connection_flush(connection);
+}
