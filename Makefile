@@ -10,15 +10,16 @@ BUILD ?= build
 PACKAGES := libcurl yaml-0.1 json-c openssl libevent_core libevent_extra libevent_openssl
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-strings \
 	-Wstrict-prototypes -Wmissing-prototypes -Wimplicit-fallthrough $(if $(WERROR),-Werror)
-HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection
+HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection \
+	$(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),-fcf-protection)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 
-CFLAGS ?= $(if $(SANITIZE),-O1 -fno-omit-frame-pointer,-O2 -D_FORTIFY_SOURCE=2) -g
+CFLAGS ?= $(if $(SANITIZE),-O1 -fno-omit-frame-pointer,-O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3) -g
 SOURCE_FLAGS = -std=c17 -D_GNU_SOURCE -DHOTPOOL_VERSION='"$(VERSION)"' -Icontroller \
 	$(shell pkg-config --silence-errors --cflags $(PACKAGES)) $(CPPFLAGS)
 LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(HARDENING) $(SANITIZERS) $(CFLAGS) -MMD -MP
-LINK = $(CC) $(SANITIZERS) $(CFLAGS) -pie -Wl,-z,relro,-z,now,--as-needed $(LDFLAGS) \
+LINK = $(CC) $(SANITIZERS) $(CFLAGS) -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS) \
 	-o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBRARIES) $(LDLIBS)
 
 # $(call objects,DIR...): the object file of each source in those folders.
