@@ -1,0 +1,71 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: hotpool-controller
+---
+# Wherever there are pools.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: hotpool-controller
+rules:
+  - apiGroups: [hotpool.dev]
+    resources: [workerpools, orgs]
+    verbs: [list, watch, patch]
+  - apiGroups: [hotpool.dev]
+    resources: [workerrequests]
+    verbs: [list, watch, delete]
+  - apiGroups: [hotpool.dev]
+    resources: [workerpools/status, orgs/status, workerrequests/status]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [hotpool-ca]
+    verbs: [list, watch, create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: hotpool-controller
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: hotpool-controller}
+subjects:
+  - {kind: ServiceAccount, name: hotpool-controller}
+---
+# In the system namespace. RBAC cannot limit a POST by name, so `create` has rules of its own.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: hotpool-controller-system
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [hotpool-controller]
+    verbs: [get, update]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [hotpool-signing-key, hotpool-shim-tls, hotpool-ca]
+    verbs: [list, watch, patch]
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [hotpool-ca]
+    verbs: [list, watch, create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: hotpool-controller-system
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: hotpool-controller-system}
+subjects:
+  - {kind: ServiceAccount, name: hotpool-controller}

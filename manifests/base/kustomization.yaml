@@ -1,0 +1,14 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: hotpool-system
+labels:
+  - pairs: {app.kubernetes.io/part-of: hotpool}
+resources:
+  - ../../crds
+  - namespace.yaml
+  - controller.yaml
+  - controller-rbac.yaml
+  - shim.yaml
+  - shim-rbac.yaml
+  - shim-policy.yaml
+  - client-rbac.yaml

@@ -1,0 +1,68 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: hotpool-shim
+---
+# Wherever there are pools. shim-policy.yaml narrows the right to patch pods.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: hotpool-shim
+rules:
+  - apiGroups: [hotpool.dev]
+    resources: [workerpools, orgs]
+    verbs: [list, watch]
+  - apiGroups: [hotpool.dev]
+    resources: [workerrequests]
+    verbs: [list, watch, create, delete]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, list, watch, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: hotpool-shim
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: hotpool-shim}
+subjects:
+  - {kind: ServiceAccount, name: hotpool-shim}
+---
+# To check its callers. Reviews belong to no namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: hotpool-shim-reviews
+rules:
+  - apiGroups: [authentication.k8s.io]
+    resources: [tokenreviews]
+    verbs: [create]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: hotpool-shim-reviews
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: hotpool-shim-reviews}
+subjects:
+  - {kind: ServiceAccount, name: hotpool-shim}
+---
+# In the system namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: hotpool-shim-system
+rules:
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [hotpool-signing-key, hotpool-shim-tls]
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: hotpool-shim-system
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: hotpool-shim-system}
+subjects:
+  - {kind: ServiceAccount, name: hotpool-shim}

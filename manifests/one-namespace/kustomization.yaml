@@ -1,0 +1,34 @@
+# hotpool with rights in one namespace only: kubectl apply -k manifests/one-namespace
+# The servers stay in hotpool-system, where no pool's pods can mount the signing key.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../base
+  - settings.yaml
+patches:
+  - target: {kind: ClusterRoleBinding, name: hotpool-(controller|shim)}
+    options: {allowKindChange: true}
+    patch: |-
+      - {op: replace, path: /kind, value: RoleBinding}
+  - target: {kind: Deployment}
+    patch: |-
+      - {op: add, path: /spec/template/spec/containers/0/args/0, value: --namespace=NAME}
+  - target: {kind: Role, name: hotpool-controller-system}
+    patch: |-
+      - {op: test, path: /rules/0/resourceNames/0, value: hotpool-controller}
+      - {op: replace, path: /rules/0/resourceNames/0, value: hotpool-controller-NAME}
+replacements:
+  - source: {kind: ConfigMap, name: settings, fieldPath: data.namespace}
+    targets:
+      - select: {kind: RoleBinding, name: hotpool-controller}
+        fieldPaths: [metadata.namespace]
+        options: {create: true}
+      - select: {kind: RoleBinding, name: hotpool-shim}
+        fieldPaths: [metadata.namespace]
+        options: {create: true}
+      - select: {kind: Deployment}
+        fieldPaths: [spec.template.spec.containers.0.args.0]
+        options: {delimiter: "=", index: 1}
+      - select: {kind: Role, name: hotpool-controller-system}
+        fieldPaths: [rules.0.resourceNames.0]
+        options: {delimiter: "-", index: 2}
