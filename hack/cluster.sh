@@ -67,7 +67,7 @@ write_credentials() {
     openssl ecparam -name prime256v1 -genkey -noout -out "$dir/service-accounts.key"
     openssl ecparam -name prime256v1 -genkey -noout -out "$dir/ca.key"
     openssl req -x509 -key "$dir/ca.key" -out "$dir/ca.crt" -days 365 -subj /CN=hotpool-local \
-        -addext subjectAltName=IP:127.0.0.1,DNS:localhost,DNS:kubernetes.default.svc
+        -addext subjectAltName=IP:127.0.0.1,IP:10.0.0.1,DNS:localhost,DNS:kubernetes.default.svc
     write_kubeconfig kubeconfig "$(<"$dir/token")"
     write_kubeconfig audited.kubeconfig "$audited"
     cat >"$dir/audit.yaml" <<YAML
@@ -242,6 +242,8 @@ disturb() {
         esac
     done
 }
+
+[[ ${BASH_SOURCE[0]} == "$0" ]] || return 0 # hack/e2e/node.sh builds on the functions above
 
 case ${1:-} in
 run) run "${@:2}" ;;

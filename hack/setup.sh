@@ -5,6 +5,7 @@
 #     build          the compiler and the libraries
 #     test           the same, and Criterion
 #     cluster        etcd, Kubernetes and what hack/cluster.sh calls
+#     node           with `cluster`: the rest of Kubernetes, and a container runtime
 #     apt:PACKAGE    a Debian package
 #     conda:PACKAGE  a conda-forge package, with or without =VERSION
 #   hack/setup.sh --path
@@ -24,7 +25,7 @@ readonly kube_mirror=${KUBE_MIRROR:-https://dl.k8s.io/release}
 readonly etcd_mirror=${ETCD_MIRROR:-https://github.com/etcd-io/etcd/releases/download}
 readonly cache=${XDG_CACHE_HOME:-$HOME/.cache}/hotpool
 readonly kubernetes=$cache/kubernetes-$version
-readonly kube_programs=(kube-apiserver kube-controller-manager kubectl)
+kube_programs=(kube-apiserver kube-controller-manager kubectl)
 readonly build_packages=(gcc make libc6-dev pkg-config libcurl4-openssl-dev libyaml-dev
     libjson-c-dev libssl-dev libevent-dev uthash-dev libsqlite3-dev)
 
@@ -165,16 +166,20 @@ need_kubernetes() {
 
 main() {
     local need apt=() conda=() cluster=false
-    (($#)) || die "say what is needed: build, test, cluster, apt:PACKAGE or conda:PACKAGE"
+    (($#)) || die "say what is needed: build, test, cluster, node, apt:PACKAGE or conda:PACKAGE"
     for need; do
         case $need in
         --path) search_path && return ;;
         build) apt+=("${build_packages[@]}") ;;
         test) apt+=("${build_packages[@]}" libcriterion-dev) ;;
         cluster) apt+=(ca-certificates curl jq openssl util-linux) cluster=true ;;
+        node)
+            apt+=(containerd runc containernetworking-plugins iptables iproute2 procps)
+            kube_programs+=(kube-scheduler kube-proxy kubelet)
+            ;;
         apt:?*) apt+=("${need#apt:}") ;;
         conda:?*) conda+=("${need#conda:}") ;;
-        *) die "\"$need\" is not one of build, test, cluster, apt:PACKAGE and conda:PACKAGE" ;;
+        *) die "\"$need\" is not one of build, test, cluster, node, apt:PACKAGE and conda:PACKAGE" ;;
         esac
     done
 

@@ -1,7 +1,7 @@
 # FILES='a.c b.h' narrows `make format` and `make tidy`.
 
 C_FILES = $(shell find cmd controller hack test -name '*.[ch]' 2>/dev/null)
-SHELL_FILES = $(shell find hack test -name '*.sh' 2>/dev/null) .ci/run
+SHELL_FILES = $(shell find hack test -name '*.sh' -o -name '*.bash' -o -name '*.bats' 2>/dev/null) .ci/run
 FILES ?= $(C_FILES)
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
 

@@ -1,0 +1,40 @@
+#!/usr/bin/env bats
+# The examples of docs/calling.md, taken from the page and run in the example client's pod.
+
+load helpers
+
+setup_file() {
+    set_up_tenant
+}
+
+# run_example LANGUAGE INTERPRETER...: feeds it the page's code blocks in that language.
+run_example() {
+    sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" docs/calling.md | in_client "${@:2}"
+}
+
+@test "the curl example waits for the org, queries a worker and releases it" {
+    run -0 run_example sh bash -euo pipefail
+    [[ $output == *'event: ready'* && $output == *'[[42]]'* ]]
+    is "" workers acme hot
+    is 1 wc -w <<<"$(workers acme hot_idle)"
+}
+
+@test "the Node.js example queries a worker and releases it" {
+    is '[ [ 42 ] ]' run_example js bash -c 'NODE_EXTRA_CA_CERTS=/var/run/hotpool/ca.crt node --input-type=module'
+    is "" workers acme hot
+    is 1 wc -w <<<"$(workers acme hot_idle)"
+}
+
+@test "the example client can use no org but its own" {
+    says '"forbidden"' acquire globex
+    says '"forbidden"' api GET globex/ready
+    is "" workers globex
+}
+
+@test "the client ClusterRole opens every org of the namespace where it is bound" {
+    k create rolebinding gateway --clusterrole hotpool-client --serviceaccount "$NAMESPACE:acme-app"
+    eventually api POST globex/ready
+    session=$(acquire globex)
+    renew globex "$session"
+    release globex "$session"
+}

@@ -1,0 +1,165 @@
+# What every topic shares. A topic is a .bats file whose setup_file calls set_up_tenant, which gives
+# it the namespace $NAMESPACE with the examples in it. Topics run one at a time, in any order.
+
+bats_require_minimum_version 1.5.0
+cd "$BATS_TEST_DIRNAME/../.." || exit
+export NAMESPACE=${NAMESPACE:-$(basename "$BATS_TEST_FILENAME" .bats)}
+
+SHIM_HOST=hotpool-shim.hotpool-system.svc
+
+k() {
+    kubectl --namespace "$NAMESPACE" "$@"
+}
+
+system() {
+    kubectl --namespace hotpool-system "$@"
+}
+
+# is EXPECTED COMMAND...: the command prints exactly that.
+is() {
+    local actual
+    actual=$("${@:2}") || return
+    [[ $actual == "$1" ]] || { echo "${*:2}: expected \"$1\", got \"$actual\"" >&2 && return 1; }
+}
+
+# says PATTERN COMMAND...: the command, failing or not, prints a match of the regular expression.
+says() {
+    local actual
+    actual=$("${@:2}" 2>&1) || true
+    [[ $actual =~ $1 ]] || { echo "${*:2}: expected /$1/ in: $actual" >&2 && return 1; }
+}
+
+# eventually COMMAND...: it succeeds within two minutes.
+eventually() {
+    local deadline=$((SECONDS + 120))
+    while ((SECONDS < deadline)); do
+        "$@" &>/dev/null && return
+        sleep 0.3
+    done
+    "$@"
+}
+
+# field NAME JSON
+field() {
+    jq --raw-output --exit-status ".$1" <<<"$2"
+}
+
+# install_hotpool FOLDER: as a user does. A warning, from Pod Security for one, is a failure.
+install_hotpool() {
+    kubectl apply --warnings-as-errors -k "$1"
+    wait_for_servers
+}
+
+no_server_is_leaving() {
+    is "" system get pods -o 'jsonpath={..deletionTimestamp}'
+}
+
+wait_for_servers() {
+    system rollout status deployment --timeout 120s
+    eventually no_server_is_leaving
+}
+
+create_namespace() {
+    kubectl delete namespace "$NAMESPACE" --ignore-not-found
+    kubectl create namespace "$NAMESPACE"
+    kubectl label namespace "$NAMESPACE" pod-security.kubernetes.io/{enforce,warn}=restricted
+}
+
+# The cluster has no DNS server, so the client finds the Service's name in its hosts file.
+apply_examples() {
+    local ip
+    ip=$(system get service hotpool-shim -o 'jsonpath={.spec.clusterIP}')
+    k apply --warnings-as-errors --filename=manifests/examples/{pool,orgs,network-policy}.yaml
+    eventually k get configmap hotpool-ca
+    sed "s/^      serviceAccountName:/      hostAliases: [{ip: $ip, hostnames: [$SHIM_HOST]}]\n&/" \
+        manifests/examples/client.yaml | k apply --warnings-as-errors -f -
+    k rollout status deployment/acme-app --timeout 120s
+    k wait --for condition=Ready workerpool/analytics org/acme org/globex --timeout 120s
+    eventually api GET acme/ready
+}
+
+set_up_tenant() {
+    install_hotpool manifests
+    create_namespace
+    apply_examples
+}
+
+# add_org NAME [SPEC]: an org on the example pool with more fields, which the client may use.
+add_org() {
+    k apply -f - <<<"{apiVersion: hotpool.dev/v1alpha1, kind: Org, metadata: {name: $1},
+        spec: {pool: analytics, ${2:-}}}"
+    allow_org "$1"
+}
+
+allow_org() {
+    k create role "$1" --verb get,create,update,delete --resource orgs.hotpool.dev/ready,orgs.hotpool.dev/sessions \
+        --resource-name "$1"
+    k create rolebinding "$1" --role "$1" --serviceaccount "$NAMESPACE:acme-app"
+    eventually api GET "$1/ready"
+}
+
+# in_client COMMAND...: runs it in the client's pod.
+in_client() {
+    k exec --stdin deployment/acme-app -- "$@"
+}
+
+# api METHOD ORG/PATH [BODY [CURL-ARG...]]: calls the shim as the client; an error status fails.
+api() {
+    # shellcheck disable=SC2016 # the client's shell reads the token
+    in_client bash -c 'curl --header "Authorization: Bearer $(</var/run/hotpool/token)" "$@"' curl \
+        --silent --show-error --fail-with-body --max-time 120 --cacert /var/run/hotpool/ca.crt \
+        --request "$1" ${3:+--json "$3"} "${@:4}" \
+        "https://$SHIM_HOST/v1/namespaces/$NAMESPACE/orgs/$2" </dev/null
+}
+
+# acquire ORG [BODY]: prints the session.
+acquire() {
+    api POST "$1/sessions" "${2:-}"
+}
+
+# renew ORG SESSION
+renew() {
+    api POST "$1/sessions/$(field id "$2")/renew"
+}
+
+# release ORG SESSION
+release() {
+    api DELETE "$1/sessions/$(field id "$2")"
+}
+
+# query SESSION SQL: prints the rows that the session's example worker answers.
+query() {
+    in_client curl --silent --show-error --fail-with-body --max-time 30 \
+        --header "Authorization: Bearer $(field token "$1")" \
+        --json "$(jq --null-input --arg sql "$2" '{$sql}')" "http://$(field address "$1")/query" </dev/null |
+        jq --compact-output '.rows // .'
+}
+
+# workers ORG [STATE]: prints the names of its pods on one line.
+workers() {
+    k get pods --selector "hotpool.dev/org=$1${2:+,hotpool.dev/state=$2}" -o 'jsonpath={.items[*].metadata.name}'
+}
+
+# pod_field POD JSONPATH
+pod_field() {
+    k get pod "$1" -o "jsonpath={$2}"
+}
+
+server_logs() {
+    system logs --selector app.kubernetes.io/part-of=hotpool --prefix --tail "$1"
+}
+
+# After every case: no server has crashed, or been refused a call that the manifests should allow.
+teardown() {
+    if [[ -z ${BATS_TEST_COMPLETED:-} ]]; then
+        k get workerpools,orgs,workerrequests,pods --show-labels
+        system get pods
+        server_logs 25
+    fi
+    is "" system get pods -o 'jsonpath={.items[*].status.containerStatuses[?(@.restartCount>0)].name}' &&
+        ! server_logs -1 | grep -E 'cannot [a-z]+ resource|ValidatingAdmissionPolicy'
+}
+
+teardown_file() {
+    kubectl delete namespace "$NAMESPACE" --ignore-not-found --wait=false
+}
