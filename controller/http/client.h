@@ -18,7 +18,9 @@ typedef struct HttpResponse {
     int status;        /* 0 if no whole answer came: the request may or may not have been applied */
     const char *error; /* why not, if the status is 0 */
     bool unsent;       /* the status is 0, and the request certainly never reached the server */
-    const char *body;  /* ends in NUL; never NULL */
+    bool resent;       /* a kept-alive connection died, so the server may have had it twice */
+    bool timed_out;
+    const char *body; /* ends in NUL; never NULL */
     size_t size;
     Millis retry_after; /* 0 without that header */
 } HttpResponse;
@@ -37,6 +39,7 @@ typedef struct HttpRequest {
     const char *body;               /* optional */
     const HttpTransport *transport; /* NULL goes direct, with the system's roots */
     Millis timeout;                 /* for the whole call; required */
+    Millis max_idle;                /* no connection idle for longer is reused; 0 means a minute */
     size_t max_response;            /* of a collected body; 0 means 64 KiB */
     HttpData *data;                 /* NULL collects the body for `done` */
     HttpDone *done;

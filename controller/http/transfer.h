@@ -1,0 +1,30 @@
+/* Private to the HTTP client: one request, as a libcurl easy handle. */
+#pragma once
+
+#include "http/client.h"
+
+#include <curl/curl.h>
+
+typedef struct Transfer {
+    CURL *easy;
+    struct curl_slist *headers;
+    struct curl_slist *route;
+    HttpData *data;
+    void *context;
+    bool silenced;  /* nobody listens any more */
+    bool streaming; /* a 2xx answer is going to `data` */
+    bool too_large;
+    unsigned sends;
+    char *body;
+    size_t size, capacity, limit;
+    char error[CURL_ERROR_SIZE];
+} Transfer;
+
+/* The transfer must not move afterwards. */
+void transfer_init(Transfer *transfer, const HttpRequest *request);
+
+/* The handle must be out of the multi handle. */
+void transfer_release(Transfer *transfer);
+
+/* Valid until the transfer is released. */
+HttpResponse transfer_response(Transfer *transfer, CURLcode result);
