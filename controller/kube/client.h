@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "http/client.h"
 #include "kube/config.h"
 
 typedef struct KubeClient KubeClient;
@@ -29,6 +30,7 @@ typedef enum KubeLane {
     KUBE_LANE_REVIEW,     /* authentication and authorisation: 16 */
     KUBE_LANE_BACKGROUND, /* statuses and events: 2 */
     KUBE_LANE_LEASE,      /* leader election alone: 2 */
+    KUBE_LANE_INFORMER,   /* lists and watches: no bound */
 } KubeLane;
 
 typedef enum KubeVerb {
@@ -51,7 +53,8 @@ typedef enum KubeOutcome {
 
 typedef struct KubeReply {
     KubeOutcome outcome;
-    int status;          /* 0 if the server did not answer */
+    int status; /* 0 if the server did not answer */
+    bool timed_out;
     Json *object;        /* the parsed answer, if KUBE_OK; freed after the callback */
     const char *message; /* otherwise the cause, in the server's words if it gave any */
 } KubeReply;
@@ -70,6 +73,7 @@ typedef struct KubeRequest {
     KubeLane lane;
     const char *flow; /* whose work this is, such as an org's UID; optional */
     Millis timeout;   /* from when it is sent; 0 means 10 s */
+    HttpData *data;   /* takes a 2xx answer as it comes, instead of `object`; optional */
     KubeDone *done;   /* NULL sends and forgets: the client owns the call */
     void *context;
 } KubeRequest;

@@ -44,7 +44,8 @@ Millis informer_silence(const Informer *informer);
 
 /* Overlays the table with an object that a write or a read returned, by calling `updated` now. It
  * is ignored unless it is newer than both the table's entry and the watch's position, so it cannot
- * bring a deleted object back; and the watch's older events for that name are then ignored. */
+ * bring a deleted object back; and the watch's older events for that name are then ignored.
+ * The object must match the informer's selectors, or no event would ever remove it. */
 void informer_offer(Informer *informer, Json *object);
 
 /* Removes an entry now, if its UID matches, because the object is known to be gone. The watch's

@@ -1,0 +1,27 @@
+/* Private to the informer: its table, and the rules for which news of an object wins. */
+#pragma once
+
+#include "kube/informer.h"
+
+typedef struct Store {
+    InformerOptions handlers; /* only the handlers and their context are used */
+    struct Entry *entries;
+    uint64_t position; /* every change up to this version is in the table */
+    unsigned round;    /* counts the lists that were begun */
+} Store;
+
+/* Whether an object has the metadata that the functions below rely on. */
+bool store_accepts(Json *object);
+
+void store_begin_list(Store *store);
+void store_listed(Store *store, Json *object);
+void store_end_list(Store *store, uint64_t version);
+
+/* A watch event. */
+void store_changed(Store *store, Json *object, bool deleted);
+
+/* These are documented with the informer. */
+void store_offer(Store *store, Json *object);
+void store_forget(Store *store, const char *namespace, const char *name, const char *uid);
+void *store_get(const Store *store, const char *namespace, const char *name);
+void store_clear(Store *store);

@@ -1,0 +1,23 @@
+/* Private to kube/: how calls and their answers are spelled in HTTP. */
+#pragma once
+
+#include "kube/client.h"
+
+typedef struct WireVerb {
+    const char *name;
+    const char *method;
+    const char *content_type; /* the whole header */
+} WireVerb;
+
+extern const WireVerb WIRE_VERBS[];
+
+char *wire_url(const char *server, const KubeRequest *request);
+
+/* The verb as RBAC names it, for metrics. */
+const char *wire_verb_label(const KubeRequest *request);
+
+/* Percent-encodes text for a path or a query. */
+char *wire_escape(const char *text);
+
+/* The caller frees `object`. The message lives in `text`. */
+KubeReply wire_reply(const HttpResponse *response, KubeVerb verb, bool wants_object, Error *text);
