@@ -24,6 +24,9 @@ TokenKey *token_key_from_public_pem(const char *pem, Error *error);
 void token_key_free(TokenKey *key);
 DEFINE_AUTO(TokenKey, token_key_free)
 
+/* A new private key. */
+char *token_key_generate_pem(void);
+
 /* What workers get as HOTPOOL_PUBLIC_KEY. It lives as long as the key. */
 const char *token_key_public_pem(const TokenKey *key);
 

@@ -1,0 +1,35 @@
+/* Making the CA and the shim's certificate. Keys are P-256, for fast handshakes. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/pem.h"
+
+/* On the wall clock. */
+typedef struct Validity {
+    Millis from;
+    Millis until;
+} Validity;
+
+/* A certificate with its private key. */
+typedef struct Identity {
+    X509 *certificate;
+    EVP_PKEY *key;
+} Identity;
+
+/* Takes the first certificate of a chain, which the key must match. */
+Identity *identity_from_pem(const char *chain, const char *key, Error *error);
+void identity_free(Identity *identity);
+DEFINE_AUTO(Identity, identity_free)
+
+/* A renewed CA keeps the name and the key of `previous`, so that clients verify its certificates
+ * with either. That is NULL for a new one. */
+Identity *identity_new_authority(const Identity *previous, Validity validity);
+
+/* For the shim's Service in that namespace, and for a port-forward to it. NULL if the authority's
+ * key cannot sign. */
+Identity *identity_new_serving(const Identity *authority, const char *namespace, Validity validity);
+
+Validity certificate_validity(const X509 *certificate);
+
+/* When two thirds of its life are over. */
+Millis certificate_renewal_time(const X509 *certificate);

@@ -1,0 +1,201 @@
+/* No renewal breaks a client. The shim's certificate is renewed under the same CA, and the CA with
+ * the same name and key, years before the copies that clients hold expire. If the CA's Secret is
+ * lost, its successor is published beside it long before it signs anything. */
+#include "credentials/issuer.h"
+
+#include "base/collections.h"
+#include "base/log.h"
+#include "credentials/certificate.h"
+#include "credentials/stored.h"
+#include "credentials/token.h"
+
+#include <string.h>
+
+static const Millis SERVING_LIFETIME = 365 * 24 * HOUR;
+static const Millis AUTHORITY_LIFETIME = 10 * 365 * 24 * HOUR;
+static const Millis CLOCK_SKEW = HOUR;
+static const Millis RECHECK_INTERVAL = HOUR; /* expiry is on the wall clock, which may jump */
+
+typedef struct Publication {
+    UT_hash_handle hh;
+    Issuer *issuer;
+    char *namespace;
+    Stored *config_map;
+} Publication;
+
+struct Issuer {
+    KubeClient *client;
+    char *namespace;
+    Stored *signing_key;
+    Stored *authority;
+    Stored *serving;
+    Timer *recheck;
+    char *trusted; /* what clients should trust; NULL until that is known */
+    Publication *publications;
+};
+
+static Validity valid_for(Millis lifetime) {
+    return (Validity){clock_wall() - CLOCK_SKEW, clock_wall() + lifetime};
+}
+
+static Identity *identity_in(const Stored *secret, Error *error) {
+    return identity_from_pem(stored_text(secret, CERTIFICATE_ENTRY),
+                             stored_text(secret, CERTIFICATE_KEY_ENTRY), error);
+}
+
+static Json *entries_of(const Identity *identity) {
+    AUTO(free) char *certificate = pem_of_certificate(identity->certificate);
+    AUTO(free) char *key = pem_of_private_key(identity->key);
+    return JSON_OBJECT({CERTIFICATE_ENTRY, json_string(certificate)},
+                       {CERTIFICATE_KEY_ENTRY, json_string(key)});
+}
+
+/* Whether an identity needs no renewal yet; if so, the recheck is set for when it will. */
+static bool lasts(Issuer *issuer, const Identity *identity) {
+    Millis left = identity ? certificate_renewal_time(identity->certificate) - clock_wall() : 0;
+    if (left > 0)
+        timer_start_within(issuer->recheck, left);
+    return left > 0;
+}
+
+static bool is_supplied(const Stored *secret) {
+    return stored_exists(secret) && !stored_is_issued(secret);
+}
+
+static void ensure_signing_key(void *context) {
+    Issuer *issuer = context;
+    if (!stored_settled(issuer->signing_key) || stored_exists(issuer->signing_key))
+        return;
+    AUTO(free) char *pem = token_key_generate_pem();
+    stored_write(issuer->signing_key, JSON_OBJECT({SIGNING_KEY_ENTRY, json_string(pem)}));
+}
+
+/* NULL until the CA is stored and fit to sign. */
+static Identity *ensure_authority(Issuer *issuer) {
+    Error error;
+    Identity *authority = identity_in(issuer->authority, &error);
+    if (is_supplied(issuer->authority)) {
+        if (!authority)
+            LOG_ERROR("the CA is unusable", "secret", AUTHORITY_SECRET, "error", error.message);
+        return authority;
+    }
+    if (lasts(issuer, authority))
+        return authority;
+    AUTO(identity_free)
+    Identity *next = identity_new_authority(authority, valid_for(AUTHORITY_LIFETIME));
+    stored_write(issuer->authority, entries_of(next));
+    identity_free(authority);
+    return NULL;
+}
+
+static void store_serving(Issuer *issuer, const Identity *serving, const char *trusted) {
+    Json *entries = entries_of(serving);
+    json_set(entries, AUTHORITY_ENTRY, json_string(trusted));
+    stored_write(issuer->serving, entries);
+}
+
+static void ensure_serving(Issuer *issuer, const Identity *authority) {
+    Error error;
+    AUTO(identity_free) Identity *serving = identity_in(issuer->serving, &error);
+    AUTO(free) char *anchor = pem_of_certificate(authority->certificate);
+    const char *trusted = text_or(stored_text(issuer->serving, AUTHORITY_ENTRY), "");
+
+    if (!lasts(issuer, serving)) {
+        AUTO(identity_free)
+        Identity *next =
+            identity_new_serving(authority, issuer->namespace, valid_for(SERVING_LIFETIME));
+        if (next)
+            store_serving(issuer, next, anchor);
+        else
+            LOG_ERROR("the CA cannot sign", "secret", AUTHORITY_SECRET, "error", openssl_cause());
+    } else if (!strstr(trusted, anchor)) {
+        bool same_key = X509_verify(serving->certificate, authority->key) == 1;
+        openssl_cause();
+        AUTO(free) char *bundle = text_format("%s%s", anchor, same_key ? "" : trusted);
+        store_serving(issuer, serving, bundle);
+    }
+}
+
+/* A Secret that names no CA is vouched for by the top of its own chain. */
+static char *trusted_for(const Stored *serving) {
+    if (stored_text(serving, AUTHORITY_ENTRY))
+        return text_copy(stored_text(serving, AUTHORITY_ENTRY));
+    Error error;
+    AUTO(certificates_free)
+    Certificates *chain = pem_read_certificates(stored_text(serving, CERTIFICATE_ENTRY), &error);
+    return chain ? pem_of_certificate(sk_X509_value(chain, sk_X509_num(chain) - 1)) : NULL;
+}
+
+static void publication_free(Publication *publication) {
+    HASH_DEL(publication->issuer->publications, publication);
+    stored_free(publication->config_map);
+    free(publication->namespace);
+    free(publication);
+}
+
+static void publish(void *context) {
+    Publication *publication = context;
+    const Issuer *issuer = publication->issuer;
+    Stored *config_map = publication->config_map;
+    if (stored_namespace_gone(config_map) && !text_equal(publication->namespace, issuer->namespace))
+        publication_free(publication);
+    else if (issuer->trusted && stored_settled(config_map) &&
+             !text_equal(stored_text(config_map, AUTHORITY_ENTRY), issuer->trusted))
+        stored_write(config_map, JSON_OBJECT({AUTHORITY_ENTRY, json_string(issuer->trusted)}));
+}
+
+static void ensure_certificates(void *context) {
+    Issuer *issuer = context;
+    timer_start(issuer->recheck, RECHECK_INTERVAL);
+    if (stored_settled(issuer->authority) && stored_settled(issuer->serving) &&
+        !is_supplied(issuer->serving)) {
+        AUTO(identity_free) Identity *authority = ensure_authority(issuer);
+        if (authority)
+            ensure_serving(issuer, authority);
+    }
+
+    free(issuer->trusted);
+    issuer->trusted = trusted_for(issuer->serving);
+    Publication *publication, *next;
+    HASH_ITER(hh, issuer->publications, publication, next)
+        publish(publication);
+}
+
+Issuer *issuer_new(KubeClient *client, const char *system_namespace) {
+    Issuer *issuer = NEW(Issuer, .client = client, .namespace = text_copy(system_namespace));
+    issuer->recheck = timer_new(ensure_certificates, issuer);
+    issuer->signing_key = stored_new(client, &KUBE_SECRETS, system_namespace, SIGNING_KEY_SECRET,
+                                     ensure_signing_key, issuer);
+    issuer->authority = stored_new(client, &KUBE_SECRETS, system_namespace, AUTHORITY_SECRET,
+                                   ensure_certificates, issuer);
+    issuer->serving = stored_new(client, &KUBE_SECRETS, system_namespace, SERVING_SECRET,
+                                 ensure_certificates, issuer);
+    issuer_publish_in(issuer, system_namespace);
+    return issuer;
+}
+
+void issuer_free(Issuer *issuer) {
+    if (!issuer)
+        return;
+    Publication *publication, *next;
+    HASH_ITER(hh, issuer->publications, publication, next)
+        publication_free(publication);
+    stored_free(issuer->signing_key);
+    stored_free(issuer->authority);
+    stored_free(issuer->serving);
+    timer_free(issuer->recheck);
+    free(issuer->trusted);
+    free(issuer->namespace);
+    free(issuer);
+}
+
+void issuer_publish_in(Issuer *issuer, const char *namespace) {
+    Publication *publication;
+    HASH_FIND_STR(issuer->publications, namespace, publication);
+    if (publication)
+        return;
+    publication = NEW(Publication, .issuer = issuer, .namespace = text_copy(namespace));
+    publication->config_map = stored_new(issuer->client, &KUBE_CONFIG_MAPS, namespace,
+                                         AUTHORITY_CONFIG_MAP, publish, publication);
+    HASH_ADD_STR(issuer->publications, namespace, publication);
+}

@@ -1,0 +1,67 @@
+#include "credentials/serving.h"
+
+#include "base/log.h"
+#include "base/pem.h"
+#include "credentials/certificate.h"
+#include "credentials/stored.h"
+#include "telemetry/metrics.h"
+
+struct ServingCertificate {
+    Stored *secret;
+    HttpServer *server;
+    char *chain; /* the one in use */
+};
+
+static Metric expiry = {.name = "hotpool_serving_certificate_expiry_timestamp_seconds",
+                        .help = "When the certificate in use expires, since the Unix epoch.",
+                        .type = METRIC_GAUGE};
+
+static void note_loaded(const char *chain) {
+    Error error;
+    AUTO(certificates_free) Certificates *certificates = pem_read_certificates(chain, &error);
+    Millis until = certificate_validity(sk_X509_value(certificates, 0)).until;
+    metric_set(&expiry, NULL, (double)until / SECOND);
+    LOG_AT(until > clock_wall() ? LOG_LEVEL_INFO : LOG_LEVEL_ERROR, "serving certificate loaded",
+           "secret", SERVING_SECRET, "expires", timestamp_format(until).text);
+}
+
+static void on_secret_changed(void *context) {
+    ServingCertificate *serving = context;
+    if (!stored_exists(serving->secret)) {
+        if (!serving->chain)
+            LOG_INFO("waiting for the serving certificate", "secret", SERVING_SECRET);
+        return;
+    }
+    const char *chain = stored_text(serving->secret, CERTIFICATE_ENTRY);
+    if (chain && text_equal(chain, serving->chain))
+        return;
+    Error error;
+    if (!http_server_set_certificate(serving->server, chain,
+                                     stored_text(serving->secret, CERTIFICATE_KEY_ENTRY), &error)) {
+        LOG_ERROR("the serving certificate is unusable", "secret", SERVING_SECRET, "error",
+                  error.message);
+        return;
+    }
+    text_replace(&serving->chain, chain);
+    note_loaded(chain);
+}
+
+ServingCertificate *serving_certificate_new(KubeClient *client, const char *namespace,
+                                            HttpServer *server) {
+    ServingCertificate *serving = NEW(ServingCertificate, .server = server);
+    serving->secret =
+        stored_new(client, &KUBE_SECRETS, namespace, SERVING_SECRET, on_secret_changed, serving);
+    return serving;
+}
+
+void serving_certificate_free(ServingCertificate *serving) {
+    if (!serving)
+        return;
+    stored_free(serving->secret);
+    free(serving->chain);
+    free(serving);
+}
+
+bool serving_certificate_loaded(const ServingCertificate *serving) {
+    return serving->chain;
+}
