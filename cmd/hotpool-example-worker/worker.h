@@ -1,0 +1,23 @@
+/* What makes a program a hotpool worker: two hooks, and a check of every caller's token. */
+#pragma once
+
+#include "credentials/token.h"
+#include "database.h"
+#include "http/server.h"
+
+typedef struct Worker {
+    TokenKey *key;       /* HOTPOOL_PUBLIC_KEY */
+    const char *pod_uid; /* HOTPOOL_POD_UID */
+    const char *org;     /* HOTPOOL_ORG */
+    char *name;
+    Database *database;
+    int64_t epoch; /* every session before this one is over */
+} Worker;
+
+/* Reads the environment that hotpool gives its pods. */
+Worker *worker_new(Error *error);
+void worker_free(Worker *worker);
+DEFINE_AUTO(Worker, worker_free)
+
+/* Answers one request. The context is the worker. */
+HttpHandler worker_serve;
