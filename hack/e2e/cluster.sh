@@ -52,7 +52,7 @@ first_process() {
 tear_down() {
     local first
     if [[ -n $(jobs -pr) ]] && first=$(first_process); then
-        kill -KILL "$first"
+        kill "$first"
     fi
     wait
     rm -f "$state/unshare.pid"

@@ -115,6 +115,7 @@ keep_logs() {
     done
 }
 
+trap 'exit 143' TERM
 shield_host
 create_network
 configure_node
