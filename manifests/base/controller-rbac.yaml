@@ -37,7 +37,8 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: hotpool-
 subjects:
   - {kind: ServiceAccount, name: hotpool-controller}
 ---
-# In the system namespace. RBAC cannot limit a POST by name, so `create` has rules of its own.
+# In the system namespace. RBAC cannot limit a POST by name, so creating the Lease has a rule of its
+# own. Secrets and ConfigMaps are created by server-side apply, which names them.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -53,10 +54,7 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [hotpool-signing-key, hotpool-shim-tls, hotpool-ca]
-    verbs: [list, watch, patch]
-  - apiGroups: [""]
-    resources: [secrets]
-    verbs: [create]
+    verbs: [list, watch, create, patch]
   - apiGroups: [""]
     resources: [configmaps]
     resourceNames: [hotpool-ca]

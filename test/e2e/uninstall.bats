@@ -38,5 +38,6 @@ leftovers() {
 
     kubectl delete orgs,workerpools --all --all-namespaces --timeout 120s
     kubectl delete -k manifests --timeout 120s
+    kubectl delete configmaps --all-namespaces -l app.kubernetes.io/managed-by=hotpool
     eventually is "" leftovers
 }
