@@ -33,6 +33,8 @@ typedef void AuthDone(AuthVerdict verdict, const char *user, void *context);
 typedef struct AuthCheck AuthCheck;
 
 Authorizer *authorizer_new(KubeClient *client);
+
+/* Checks that wait must be cancelled first. */
 void authorizer_free(Authorizer *authorizer);
 
 /* If the verdict is known, calls `done` at once and returns NULL. Otherwise returns a handle that

@@ -1,0 +1,98 @@
+#include "admission/review.h"
+
+#include "base/crypto.h"
+
+#include <string.h>
+
+#define AUDIENCE "hotpool"
+
+enum {
+    MAX_CLAIMS_DEPTH = 8,
+    MAX_CLAIMS_LENGTH = 4096
+};
+
+const KubeResource REVIEW_RESOURCES[] = {
+    [REVIEW_TOKEN] = {"/apis/authentication.k8s.io/v1", "tokenreviews"},
+    [REVIEW_ACCESS] = {"/apis/authorization.k8s.io/v1", "subjectaccessreviews"},
+};
+
+static const struct {
+    const char *subresource;
+    const char *verb;
+} PERMISSIONS[] = {
+    [PERMISSION_READY_GET] = {"ready", "get"},
+    [PERMISSION_READY_CREATE] = {"ready", "create"},
+    [PERMISSION_SESSION_CREATE] = {"sessions", "create"},
+    [PERMISSION_SESSION_UPDATE] = {"sessions", "update"},
+    [PERMISSION_SESSION_DELETE] = {"sessions", "delete"},
+};
+
+void principal_free(Principal *principal) {
+    if (!principal)
+        return;
+    free(principal->name);
+    free(principal->attributes);
+    free(principal);
+}
+
+/* `audiences` is a list, or in a JWT perhaps a single string. */
+static bool names_hotpool(Json *audiences) {
+    JSON_FOREACH(audience, audiences)
+        if (text_equal(json_as_string(audience), AUDIENCE))
+            return true;
+    return text_equal(json_as_string(audiences), AUDIENCE);
+}
+
+Json *token_review_new(const char *token) {
+    return JSON_OBJECT({"apiVersion", json_string("authentication.k8s.io/v1")},
+                       {"kind", json_string("TokenReview")},
+                       {"spec", JSON_OBJECT({"token", json_string(token)},
+                                            {"audiences", JSON_ARRAY(json_string(AUDIENCE))})});
+}
+
+Principal *token_review_principal(Json *answer) {
+    /* An authenticator that knows nothing of audiences accepts a token that is meant for others. */
+    Json *user = JSON_AT(answer, "status", "user");
+    if (!JSON_BOOL(answer, "status", "authenticated") || !JSON_STRING(user, "username") ||
+        !names_hotpool(JSON_AT(answer, "status", "audiences")))
+        return NULL;
+
+    AUTO(json_free)
+    Json *attributes = JSON_OBJECT({"user", json_sorted(JSON_AT(user, "username"))},
+                                   {"uid", json_sorted(JSON_AT(user, "uid"))},
+                                   {"groups", json_sorted(JSON_AT(user, "groups"))},
+                                   {"extra", json_sorted(JSON_AT(user, "extra"))});
+    Principal *principal = NEW(Principal, .name = text_copy(JSON_STRING(user, "username")),
+                               .attributes = text_copy(json_text(attributes)));
+    TEXT_SET(principal->fingerprint, sha256_hex(principal->attributes).text);
+    return principal;
+}
+
+Json *access_review_new(const Principal *principal, const AuthQuestion *question) {
+    Json *spec = json_restore(principal->attributes);
+    json_set(
+        spec, "resourceAttributes",
+        JSON_OBJECT({"group", json_string("hotpool.dev")}, {"resource", json_string("orgs")},
+                    {"subresource", json_string(PERMISSIONS[question->permission].subresource)},
+                    {"verb", json_string(PERMISSIONS[question->permission].verb)},
+                    {"namespace", json_string(question->namespace)},
+                    {"name", json_string(question->org)}));
+    return JSON_OBJECT({"apiVersion", json_string("authorization.k8s.io/v1")},
+                       {"kind", json_string("SubjectAccessReview")}, {"spec", spec});
+}
+
+bool access_review_allowed(Json *answer) {
+    return JSON_BOOL(answer, "status", "allowed");
+}
+
+bool token_is_plausible(const char *token) {
+    const char *dot = strchr(token, '.');
+    size_t length = dot ? strcspn(dot + 1, ".") : 0;
+    if (length == 0 || length > MAX_CLAIMS_LENGTH)
+        return false;
+    AUTO(free) char *encoded = text_format("%.*s", (int)length, dot + 1);
+    AUTO(free) char *text = base64_decode(encoded, &length, BASE64_URL);
+    Error error;
+    AUTO(json_free) Json *claims = text ? json_parse(text, length, MAX_CLAIMS_DEPTH, &error) : NULL;
+    return names_hotpool(JSON_AT(claims, "aud")) && JSON_INT(claims, "exp") > clock_wall() / SECOND;
+}

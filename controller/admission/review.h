@@ -1,0 +1,31 @@
+/* TokenReview and SubjectAccessReview: what is asked, and what the answers mean. */
+#pragma once
+
+#include "admission/auth.h"
+
+typedef enum ReviewKind {
+    REVIEW_TOKEN,
+    REVIEW_ACCESS,
+} ReviewKind;
+
+extern const KubeResource REVIEW_RESOURCES[];
+
+/* Whom a token stands for. */
+typedef struct Principal {
+    char *name;
+    char *attributes;     /* JSON: user, uid, groups and extra, as an access review wants them */
+    char fingerprint[33]; /* of the attributes */
+} Principal;
+
+void principal_free(Principal *principal);
+
+Json *token_review_new(const char *token);
+
+/* NULL unless the token is good, and is meant for hotpool. */
+Principal *token_review_principal(Json *answer);
+
+Json *access_review_new(const Principal *principal, const AuthQuestion *question);
+bool access_review_allowed(Json *answer);
+
+/* Whether the token says that it is for hotpool and has not expired. This proves nothing. */
+bool token_is_plausible(const char *token);

@@ -1,0 +1,111 @@
+#include "admission/throttle.h"
+
+#include "base/collections.h"
+#include "base/text.h"
+
+/* Credit is counted in the milliseconds that it takes to refill. */
+enum {
+    DENIAL_COST = 50, /* 20 a second */
+    OTHER_COST = 2,   /* 500 a second */
+    FULL_CREDIT = 100 * DENIAL_COST,
+    MAX_IN_FLIGHT = 8 /* half of the lane, which known callers need too */
+};
+
+struct Throttle {
+    UT_hash_handle hh;
+    Throttle **table;
+    char *source;
+    Millis full_at; /* when the credit will be whole again */
+    bool last_denied;
+    unsigned in_flight;
+    Ticket *waiting;
+    Timer *timer;
+};
+
+static Millis debt_of(const Throttle *throttle) {
+    return millis_max(throttle->full_at - clock_steady(), 0);
+}
+
+/* Until there is credit for a denial, as which a review counts while it is in flight. */
+static Millis wait_for_credit(const Throttle *throttle) {
+    return debt_of(throttle) + (Millis)(throttle->in_flight + 1) * DENIAL_COST - FULL_CREDIT;
+}
+
+static bool is_exhausted(const Throttle *throttle) {
+    return throttle && throttle->last_denied && wait_for_credit(throttle) > 0;
+}
+
+static void throttle_free(Throttle *throttle) {
+    HASH_DEL(*throttle->table, throttle);
+    timer_free(throttle->timer);
+    free(throttle->source);
+    free(throttle);
+}
+
+static void advance(void *context) {
+    Throttle *throttle = context;
+    while (throttle->waiting && throttle->in_flight < MAX_IN_FLIGHT) {
+        if (wait_for_credit(throttle) > 0) {
+            timer_start(throttle->timer, wait_for_credit(throttle));
+            return;
+        }
+        Ticket *ticket = throttle->waiting;
+        DL_DELETE(throttle->waiting, ticket);
+        ticket->started = true;
+        throttle->in_flight++;
+        ticket->start(ticket->context);
+    }
+    if (throttle->in_flight > 0)
+        return;
+    if (debt_of(throttle) > 0)
+        timer_start(throttle->timer, debt_of(throttle));
+    else
+        throttle_free(throttle);
+}
+
+static Throttle *throttle_find(Throttle *table, const char *source) {
+    Throttle *throttle;
+    HASH_FIND_STR(table, source, throttle);
+    return throttle;
+}
+
+bool throttle_exhausted(Throttle *table, const char *source) {
+    return is_exhausted(throttle_find(table, source));
+}
+
+void throttle_enqueue(Throttle **table, const char *source, Ticket *ticket) {
+    Throttle *throttle = throttle_find(*table, source);
+    if (!throttle) {
+        throttle = NEW(Throttle, .table = table, .source = text_copy(source));
+        throttle->timer = timer_new(advance, throttle);
+        HASH_ADD_STR(*table, source, throttle);
+    }
+    ticket->throttle = throttle;
+    DL_APPEND(throttle->waiting, ticket);
+    advance(throttle);
+}
+
+bool ticket_hopeless(const Ticket *ticket) {
+    return !ticket->started && is_exhausted(ticket->throttle);
+}
+
+void ticket_close(Ticket *ticket, bool denied) {
+    Throttle *throttle = TAKE(ticket->throttle);
+    if (!throttle)
+        return;
+    if (ticket->started) {
+        throttle->in_flight--;
+        throttle->last_denied = denied;
+        throttle->full_at =
+            clock_steady() + debt_of(throttle) + (denied ? DENIAL_COST : OTHER_COST);
+    } else {
+        DL_DELETE(throttle->waiting, ticket);
+    }
+    timer_start(throttle->timer, 0);
+}
+
+void throttles_free(Throttle **table) {
+    Throttle *throttle, *next;
+    HASH_ITER(hh, *table, throttle, next)
+        throttle_free(throttle);
+}

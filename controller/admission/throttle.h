@@ -1,0 +1,35 @@
+/* Paces the reviews that one source can cause: all strangers of a kind, or one user.
+ *
+ * A source has a credit, which refills steadily. A review that ends in a denial costs many times
+ * as much as any other, so a crowd of rightful callers passes almost freely, while a flood of bad
+ * tokens soon slows to a trickle. */
+#pragma once
+
+#include "base/loop.h"
+
+/* Made on demand by name, in a table that starts as NULL, and gone again when it is at rest. */
+typedef struct Throttle Throttle;
+
+/* A review's place with a throttle. Its owner sets `start` and `context`, and keeps it alive. */
+typedef struct Ticket {
+    Callback *start;
+    void *context;
+    Throttle *throttle;
+    bool started;
+    struct Ticket *prev, *next;
+} Ticket;
+
+/* Whether denials have used up the source's credit, so that it is no use waiting. */
+bool throttle_exhausted(Throttle *table, const char *source);
+
+/* Starts the ticket now or later, in order of arrival. */
+void throttle_enqueue(Throttle **table, const char *source, Ticket *ticket);
+
+/* Whether the ticket is still waiting, with a throttle that is exhausted. */
+bool ticket_hopeless(const Ticket *ticket);
+
+/* Ends a ticket, started or not. Accepts one that was never enqueued. */
+void ticket_close(Ticket *ticket, bool denied);
+
+/* Every ticket must be closed first. */
+void throttles_free(Throttle **table);
