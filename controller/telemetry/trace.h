@@ -15,7 +15,8 @@ Tracer *tracer_new(const char *service);
 bool tracer_flushing(Tracer *tracer);
 void tracer_free(Tracer *tracer);
 
-/* Continues the trace of a W3C `traceparent`, or starts one if that is NULL or malformed. */
+/* Continues the trace of a W3C `traceparent`, or starts one if that is NULL or malformed. NULL if
+ * the caller's trace is not sampled. A span must end before its tracer is freed. */
 Span *span_start(Tracer *tracer, const char *name, const char *traceparent);
 void span_set_text(Span *span, const char *key, const char *value);
 void span_set_int(Span *span, const char *key, int64_t value);

@@ -1,0 +1,228 @@
+/* Finished spans wait as text in a bounded queue, and leave it in batches, one call at a time. */
+#include "telemetry/trace.h"
+
+#include "base/crypto.h"
+#include "base/log.h"
+#include "base/loop.h"
+#include "http/client.h"
+#include "telemetry/metrics.h"
+#include "telemetry/otlp.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MAX_QUEUED = 2048,
+    MAX_BATCH = 128,
+    MAX_ATTEMPTS = 4,
+    TRACE_ID_LENGTH = 32,
+    SPAN_ID_LENGTH = 16,
+    SPAN_KIND_SERVER = 2,
+    STATUS_CODE_ERROR = 2
+};
+
+struct Tracer {
+    OtlpSettings *settings;
+    Timer *timer;
+    HttpCall *call;
+    size_t sending; /* the first so many of the queue */
+    unsigned failures;
+    bool failing;
+    size_t queued;
+    char *queue[MAX_QUEUED];
+};
+
+struct Span {
+    Tracer *tracer;
+    Json *json;
+    Millis started;
+    double started_steady;
+};
+
+typedef struct Parent {
+    char trace_id[TRACE_ID_LENGTH + 1];
+    char span_id[SPAN_ID_LENGTH + 1];
+    bool sampled;
+} Parent;
+
+static Metric spans = {.name = "hotpool_spans_total",
+                       .help = "Finished spans, by whether they were sent or dropped.",
+                       .type = METRIC_COUNTER,
+                       .labels = {"outcome"}};
+
+static void dequeue(Tracer *tracer, size_t count, const char *outcome) {
+    metric_add(&spans, LABELS(outcome), (double)count);
+    for (size_t i = 0; i < count; i++)
+        free(tracer->queue[i]);
+    tracer->queued -= count;
+    memmove(tracer->queue, tracer->queue + count, tracer->queued * sizeof *tracer->queue);
+}
+
+static bool is_retryable(int status) {
+    return status == 0 || status == 429 || (status >= 502 && status <= 504);
+}
+
+static void on_sent(const HttpResponse *response, void *context) {
+    Tracer *tracer = context;
+    tracer->call = NULL;
+    bool accepted = response->status / 100 == 2;
+    if (!accepted && !tracer->failing) {
+        AUTO(free) char *status = text_format("HTTP status %d", response->status);
+        LOG_WARN("cannot send spans", "error", response->status ? status : response->error);
+    }
+    tracer->failing = !accepted;
+
+    if (is_retryable(response->status) && ++tracer->failures < MAX_ATTEMPTS) {
+        Millis delay = backoff_delay(tracer->failures, SECOND, MINUTE);
+        timer_start(tracer->timer, millis_max(delay, millis_min(response->retry_after, MINUTE)));
+        return;
+    }
+    tracer->failures = 0;
+    dequeue(tracer, tracer->sending, accepted ? "sent" : "dropped");
+    if (tracer->queued > 0)
+        timer_start(tracer->timer, tracer->queued >= MAX_BATCH ? 0 : tracer->settings->batch_delay);
+}
+
+static void send_batch(void *context) {
+    Tracer *tracer = context;
+    const OtlpSettings *settings = tracer->settings;
+    tracer->sending = tracer->queued < MAX_BATCH ? tracer->queued : MAX_BATCH;
+    Json *batch = json_empty_array();
+    for (size_t i = 0; i < tracer->sending; i++)
+        json_append(batch, json_restore(tracer->queue[i]));
+
+    Json *scope = JSON_OBJECT({"scope", JSON_OBJECT({"name", json_string("hotpool")},
+                                                    {"version", json_string(HOTPOOL_VERSION)})},
+                              {"spans", batch});
+    Json *resource = JSON_OBJECT({"resource", json_object_get(settings->resource)},
+                                 {"scopeSpans", JSON_ARRAY(scope)});
+    AUTO(json_free) Json *body = JSON_OBJECT({"resourceSpans", JSON_ARRAY(resource)});
+    tracer->call = http_call(&(HttpRequest){.method = "POST",
+                                            .url = settings->url,
+                                            .headers = (const char *const *)settings->headers,
+                                            .body = json_text(body),
+                                            .timeout = settings->timeout,
+                                            .done = on_sent,
+                                            .context = tracer});
+}
+
+Tracer *tracer_new(const char *service) {
+    OtlpSettings *settings = otlp_settings_new(service);
+    if (!settings)
+        return NULL;
+    Tracer *tracer = NEW(Tracer, .settings = settings);
+    tracer->timer = timer_new(send_batch, tracer);
+    return tracer;
+}
+
+bool tracer_flushing(Tracer *tracer) {
+    if (!tracer || tracer->queued == 0 || tracer->failing)
+        return false;
+    if (!tracer->call)
+        timer_start(tracer->timer, 0);
+    return true;
+}
+
+void tracer_free(Tracer *tracer) {
+    if (!tracer)
+        return;
+    http_call_cancel(tracer->call);
+    timer_free(tracer->timer);
+    dequeue(tracer, tracer->queued, "dropped");
+    otlp_settings_free(tracer->settings);
+    free(tracer);
+}
+
+/* Reads a field of so many hexadecimal digits, and the dash after it. */
+static bool scan_field(const char **text, size_t length, char *field) {
+    if (strspn(*text, "0123456789abcdef") != length || ((*text)[length] && (*text)[length] != '-'))
+        return false;
+    text_print(field, length + 1, "%s", *text);
+    *text += length + ((*text)[length] == '-');
+    return true;
+}
+
+static bool is_zero(const char *id) {
+    return !id[strspn(id, "0")];
+}
+
+/* Versions after 00 may add fields. */
+static bool parent_parse(const char *traceparent, Parent *parent) {
+    char version[3], flags[3];
+    const char *rest = text_or(traceparent, "");
+    Parent read;
+    if (!scan_field(&rest, 2, version) || !scan_field(&rest, TRACE_ID_LENGTH, read.trace_id) ||
+        !scan_field(&rest, SPAN_ID_LENGTH, read.span_id) || !scan_field(&rest, 2, flags))
+        return false;
+    if (text_equal(version, "ff") || (text_equal(version, "00") && rest[-1] == '-') ||
+        is_zero(read.trace_id) || is_zero(read.span_id))
+        return false;
+    read.sampled = strtol(flags, NULL, 16) & 1;
+    *parent = read;
+    return true;
+}
+
+static void set_time(Span *span, const char *key, int64_t nanos) {
+    AUTO(free) char *text = text_format("%" PRId64, nanos);
+    json_set(span->json, key, json_string(text));
+}
+
+Span *span_start(Tracer *tracer, const char *name, const char *traceparent) {
+    if (!tracer)
+        return NULL;
+    Parent parent = {.sampled = true};
+    if (!parent_parse(traceparent, &parent))
+        TEXT_SET(parent.trace_id, random_hex().text);
+    if (!parent.sampled && !tracer->settings->ignores_parent)
+        return NULL;
+
+    char id[SPAN_ID_LENGTH + 1];
+    TEXT_SET(id, random_hex().text);
+    Json *json = JSON_OBJECT({"traceId", json_string(parent.trace_id)}, {"spanId", json_string(id)},
+                             {"name", json_string(name)}, {"kind", json_int(SPAN_KIND_SERVER)});
+    if (*parent.span_id)
+        json_set(json, "parentSpanId", json_string(parent.span_id));
+    return NEW(Span, .tracer = tracer, .json = json, .started = clock_wall(),
+               .started_steady = clock_seconds());
+}
+
+void span_set_text(Span *span, const char *key, const char *value) {
+    if (span)
+        otlp_set_attribute(json_ensure_array(span->json, "attributes"), key, "stringValue", value);
+}
+
+void span_set_int(Span *span, const char *key, int64_t value) {
+    if (!span)
+        return;
+    AUTO(free) char *text = text_format("%" PRId64, value);
+    otlp_set_attribute(json_ensure_array(span->json, "attributes"), key, "intValue", text);
+}
+
+static void enqueue(Tracer *tracer, Json *span) {
+    if (tracer->queued == MAX_QUEUED) {
+        metric_add(&spans, LABELS("dropped"), 1);
+        return;
+    }
+    tracer->queue[tracer->queued++] = text_copy(json_text(span));
+    if (!tracer->call && tracer->failures == 0)
+        timer_start_within(tracer->timer,
+                           tracer->queued >= MAX_BATCH ? 0 : tracer->settings->batch_delay);
+}
+
+void span_end(Span *span, const char *failure) {
+    if (!span)
+        return;
+    int64_t start = span->started * 1000000;
+    set_time(span, "startTimeUnixNano", start);
+    set_time(span, "endTimeUnixNano",
+             start + (int64_t)((clock_seconds() - span->started_steady) * 1e9));
+    if (failure) {
+        AUTO(free) char *message = text_as_utf8(failure);
+        json_set(
+            span->json, "status",
+            JSON_OBJECT({"code", json_int(STATUS_CODE_ERROR)}, {"message", json_string(message)}));
+    }
+    enqueue(span->tracer, span->json);
+    json_free(span->json);
+    free(span);
+}
