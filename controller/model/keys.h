@@ -1,0 +1,34 @@
+/* The labels, annotations and finalizer that hotpool stores. Every later release must read them. */
+#pragma once
+
+#define HOTPOOL_GROUP "hotpool.dev"
+#define HOTPOOL_API_VERSION HOTPOOL_GROUP "/v1alpha1"
+#define HOTPOOL_KEY(name) HOTPOOL_GROUP "/" name
+
+#define FINALIZER_DRAIN HOTPOOL_KEY("drain")
+#define ANNOTATION_RESTARTED_AT HOTPOOL_KEY("restartedAt")
+
+/* What a worker is: fixed when its pod is created. */
+#define LABEL_POOL HOTPOOL_KEY("pool")
+#define LABEL_ORG HOTPOOL_KEY("org")
+#define LABEL_IMAGE HOTPOOL_KEY("image")
+#define LABEL_CPU HOTPOOL_KEY("cpu")
+#define LABEL_MEMORY HOTPOOL_KEY("memory")
+#define LABEL_VERSION HOTPOOL_KEY("version")
+#define ANNOTATION_ORG_UID HOTPOOL_KEY("org-uid")
+#define ANNOTATION_CONTAINER HOTPOOL_KEY("container")
+#define ANNOTATION_ACTIVATE HOTPOOL_KEY("activate")
+#define ANNOTATION_RESET HOTPOOL_KEY("reset")
+
+/* Where it stands: see Standing. */
+#define LABEL_STATE HOTPOOL_KEY("state")
+#define ANNOTATION_SINCE HOTPOOL_KEY("since")
+#define ANNOTATION_REQUEST HOTPOOL_KEY("request")
+#define ANNOTATION_ACTIVATED_AT HOTPOOL_KEY("activated-at")
+#define ANNOTATION_EPOCH HOTPOOL_KEY("epoch")
+#define ANNOTATION_SESSION HOTPOOL_KEY("session")
+#define ANNOTATION_HOLDER HOTPOOL_KEY("holder")
+#define ANNOTATION_DEADLINE HOTPOOL_KEY("deadline")
+#define ANNOTATION_TTL HOTPOOL_KEY("ttl")
+#define ANNOTATION_DO_NOT_DISRUPT "karpenter.sh/do-not-disrupt"
+#define ANNOTATION_SAFE_TO_EVICT "cluster-autoscaler.kubernetes.io/safe-to-evict"

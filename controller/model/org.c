@@ -1,0 +1,150 @@
+#include "model/org.h"
+
+#include "model/template.h"
+
+Org *org_new(Pool *pool, const char *name, const char *uid) {
+    Org *org = NEW(Org, .key = text_format("%s/%s", pool->key, uid), .name = text_copy(name),
+                   .uid = uid_of(uid), .pool = pool);
+    DL_APPEND(pool->orgs, org);
+    return org;
+}
+
+static void spec_clear(OrgSpec *spec) {
+    free(spec->settings);
+    free(spec->profile_floors);
+    free(spec->problem);
+    *spec = (OrgSpec){.max_workers = UNLIMITED,
+                      .ttl = TTL_INHERITED,
+                      .max_hot_idle = {UNLIMITED, {UNLIMITED, UNLIMITED}},
+                      .floor_max_idle = NEVER};
+}
+
+void org_free(Org *org) {
+    if (!org)
+        return;
+    DL_DELETE(org->pool->orgs, org);
+    org_set_failure(org, NULL, 0);
+    spec_clear(&org->spec);
+    meta_clear(&org->meta);
+    free(org->key);
+    free(org->name);
+    free(org);
+}
+
+static char *decode_settings(Json *json) {
+    static const char *const KEYS[] = {"image", "env", "envFrom", "serviceAccountName"};
+    AUTO(json_free) Json *settings = json_empty_object();
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++)
+        if (JSON_AT(json, KEYS[i]))
+            json_set(settings, KEYS[i], json_object_get(JSON_AT(json, KEYS[i])));
+    return text_copy(json_text(settings));
+}
+
+static bool decode_profile_floors(OrgSpec *spec, Json *floors, Error *error) {
+    if (json_count(floors) > MAX_PROFILE_FLOORS)
+        return FAIL(error, "profileFloors: at most %d are allowed", MAX_PROFILE_FLOORS);
+    spec->profile_floors = memory_zeroed(json_count(floors), sizeof(ProfileFloor));
+    JSON_FOREACH(json, floors) {
+        ProfileFloor *floor = &spec->profile_floors[spec->profile_floor_count++];
+        floor->workers = field_count(json, "minHotIdle", 0);
+        if (!profile_decode(json, &floor->profile, error))
+            return FAIL_WITHIN(error, "profileFloors");
+    }
+    return true;
+}
+
+static bool decode_spec(OrgSpec *spec, Json *json, Error *error) {
+    spec->floor = field_count(json, "defaultWorkerMinHotIdle", 0);
+    spec->max_workers = field_count(json, "maxWorkers", UNLIMITED);
+    spec->prewarm = field_count(json, "prewarm", 0);
+    spec->max_hot_idle.workers = field_count(JSON_AT(json, "maxHotIdle"), "workers", UNLIMITED);
+    spec->settings = decode_settings(json);
+    return field_profile(json, "defaultWorkerProfile", &spec->profile, error) &&
+           field_duration(json, "defaultWorkerTTL", &spec->ttl, error) &&
+           field_duration(json, "floorMaxIdle", &spec->floor_max_idle, error) &&
+           field_profile(json, "maxHotIdle", &spec->max_hot_idle.size, error) &&
+           decode_profile_floors(spec, JSON_AT(json, "profileFloors"), error);
+}
+
+void org_decode(Org *org, Json *object, Millis now) {
+    spec_clear(&org->spec);
+    org->exists = object;
+    org->gone = !object;
+    if (!object) {
+        meta_clear(&org->meta);
+        return;
+    }
+    text_replace(&org->name, text_or(JSON_STRING(object, "metadata", "name"), ""));
+    meta_decode(&org->meta, object);
+    Error error;
+    if (!decode_spec(&org->spec, JSON_AT(object, "spec"), &error))
+        org->spec.problem = text_copy(error.message);
+
+    org->active_at =
+        millis_max(org->active_at, field_instant(JSON_AT(object, "status"), "lastActiveAt"));
+    if (!org->active_at && org->spec.floor_max_idle != NEVER)
+        org->active_at = now;
+}
+
+void org_settle(Org *org, const char *public_key) {
+    const Pool *pool = org->pool;
+    bool usable =
+        org->exists && pool->exists && !org->spec.problem && !pool->spec.problem && public_key;
+    org->version = usable ? template_version(org, public_key) : (Version){""};
+    org->profile = profile_or(org->spec.profile, pool->spec.profile);
+    org->ttl = org->spec.ttl == TTL_INHERITED ? pool->spec.ttl : org->spec.ttl;
+}
+
+Notice org_obstacle(const Org *org) {
+    const Pool *pool = org->pool;
+    if (org->meta.deleting || !org->exists)
+        return notice_of(REFUSAL_ORG_DELETING, "Deleting", "org \"%s\" is being deleted",
+                         org->name);
+    if (pool->meta.deleting)
+        return notice_of(REFUSAL_ORG_DELETING, "PoolDeleting",
+                         "org \"%s\": its pool \"%s\" is being deleted", org->name, pool->name);
+    if (!pool->exists)
+        return notice_of(REFUSAL_UNAVAILABLE, "PoolNotFound",
+                         "org \"%s\": there is no WorkerPool \"%s\" in namespace \"%s\"", org->name,
+                         pool->name, pool->namespace);
+    if (pool->spec.problem)
+        return notice_of(REFUSAL_START_FAILED, "InvalidPool", "pool \"%s\": %s", pool->name,
+                         pool->spec.problem);
+    if (org->spec.problem)
+        return notice_of(REFUSAL_START_FAILED, "InvalidSpec", "org \"%s\": %s", org->name,
+                         org->spec.problem);
+    return (Notice){.refusal = REFUSAL_NONE};
+}
+
+const StartFailure *org_failure(const Org *org) {
+    return org->failure.at && text_equal(org->failure.version.text, org->version.text)
+               ? &org->failure
+               : NULL;
+}
+
+void org_set_failure(Org *org, const Notice *cause, Millis now) {
+    StartFailure *failure = &org->failure;
+    if (!cause || !org_failure(org)) {
+        free(failure->reason);
+        free(failure->message);
+        *failure = (StartFailure){0};
+    }
+    if (!cause)
+        return;
+    failure->version = org->version;
+    failure->at = now;
+    text_replace(&failure->reason, cause->reason);
+    text_replace(&failure->message, cause->message);
+}
+
+void org_restore_failure(Org *org) {
+    org_set_failure(org, NULL, 0);
+    if (!org->exists)
+        return;
+    AUTO(json_free) Json *status = json_restore(org->meta.status);
+    Json *stored = JSON_AT(status, "lastFailure");
+    org->failure.at = field_instant(stored, "time");
+    org->failure.reason = text_copy(text_or(JSON_STRING(stored, "reason"), ""));
+    org->failure.message = text_copy(text_or(JSON_STRING(stored, "message"), ""));
+    TEXT_SET(org->failure.version.text, JSON_STRING(stored, "version"));
+}

@@ -1,0 +1,109 @@
+#include "model/pod.h"
+
+#include "base/crypto.h"
+#include "model/keys.h"
+#include "model/template.h"
+
+#include <ctype.h>
+
+LabelValue pod_image_label(const char *image) {
+    enum {
+        HASH_LENGTH = 12
+    };
+    const char *name = strrchr(image, '/') ? strrchr(image, '/') : image;
+    while (*name && !isalnum((unsigned char)*name))
+        name++;
+
+    char readable[NAME_LIMIT - HASH_LENGTH];
+    TEXT_SET(readable, text_or(name, "image"));
+    for (char *c = readable; *c; c++)
+        if (!isalnum((unsigned char)*c) && *c != '.' && *c != '_')
+            *c = '-';
+    LabelValue label;
+    TEXT_PRINT(label.text, "%s-%.*s", readable, HASH_LENGTH, sha256_hex(image).text);
+    return label;
+}
+
+Json *pod_owners(const Pool *pool) {
+    return JSON_ARRAY(
+        JSON_OBJECT({"apiVersion", json_string(HOTPOOL_API_VERSION)},
+                    {"kind", json_string("WorkerPool")}, {"name", json_string(pool->name)},
+                    {"uid", json_string(pool->meta.uid.text)}, {"controller", json_boolean(true)}));
+}
+
+static void set_text(Json *object, const char *key, const char *text) {
+    json_set(object, key, json_string(text));
+}
+
+static void drop_nulls(Json *object) {
+    json_object_object_foreach(object, key, value)
+        if (!value)
+            json_object_object_del(object, key);
+}
+
+static void build_metadata(Json *metadata, const Worker *worker, Json *container) {
+    const Org *org = worker->org;
+    set_text(metadata, "name", worker->name);
+    set_text(metadata, "namespace", org->pool->namespace);
+    json_set(metadata, "ownerReferences", pod_owners(org->pool));
+    standing_encode(&worker->standing, metadata);
+
+    Json *labels = JSON_AT(metadata, "labels"), *annotations = JSON_AT(metadata, "annotations");
+    set_text(labels, LABEL_POOL, org->pool->name);
+    set_text(labels, LABEL_ORG, org->name);
+    set_text(labels, LABEL_IMAGE,
+             pod_image_label(text_or(JSON_STRING(container, "image"), "")).text);
+    set_text(labels, LABEL_CPU, quantity_format(worker->profile.cpu, RESOURCE_CPU).text);
+    set_text(labels, LABEL_MEMORY, quantity_format(worker->profile.memory, RESOURCE_MEMORY).text);
+    set_text(labels, LABEL_VERSION, worker->version.text);
+    set_text(annotations, ANNOTATION_ORG_UID, org->uid.text);
+    set_text(annotations, ANNOTATION_CONTAINER, JSON_STRING(container, "name"));
+    set_text(annotations, ANNOTATION_ACTIVATE, org->pool->spec.activate_hook);
+    set_text(annotations, ANNOTATION_RESET, org->pool->spec.reset_hook);
+    drop_nulls(annotations);
+}
+
+static void set_profile(Json *amounts, Profile profile) {
+    AUTO(json_free) Json *encoded = profile_encode(profile);
+    json_object_object_foreach(encoded, key, value)
+        json_set(amounts, key, json_object_get(value));
+}
+
+static void build_container(Json *container, const Worker *worker, const char *public_key) {
+    set_profile(JSON_AT(container, "resources", "requests"), worker->profile);
+    set_profile(JSON_AT(container, "resources", "limits"), worker->profile);
+
+    Json *own_uid =
+        JSON_OBJECT({"fieldRef", JSON_OBJECT({"fieldPath", json_string("metadata.uid")})});
+    AUTO(json_free)
+    Json *variables =
+        JSON_ARRAY(JSON_OBJECT({"name", json_string("HOTPOOL_ORG")},
+                               {"value", json_string(worker->org->name)}),
+                   JSON_OBJECT({"name", json_string("HOTPOOL_POD_UID")}, {"valueFrom", own_uid}),
+                   JSON_OBJECT({"name", json_string("HOTPOOL_PUBLIC_KEY")},
+                               {"value", json_string(public_key)}));
+    template_set_env(container, variables);
+}
+
+Json *pod_build(const Worker *worker, const char *public_key) {
+    Json *pod = template_build(worker->org);
+    Json *spec = JSON_AT(pod, "spec"), *container = template_container(pod);
+    set_text(pod, "apiVersion", "v1");
+    set_text(pod, "kind", "Pod");
+    build_metadata(json_ensure_object(pod, "metadata"), worker, container);
+    build_container(container, worker, public_key);
+    /* A restarted process would have lost its activation. */
+    set_text(spec, "restartPolicy", "Never");
+    if (!JSON_AT(spec, "automountServiceAccountToken"))
+        json_set(spec, "automountServiceAccountToken", json_boolean(false));
+    return pod;
+}
+
+Json *pod_build_sample(Pool *pool) {
+    char org_name[] = "sample", no_settings[] = "{}";
+    AUTO(free) char *name = text_format("%s-sample", pool->name);
+    Org org = {.name = org_name, .pool = pool, .spec.settings = no_settings};
+    const Worker worker = {
+        .org = &org, .name = name, .profile = pool->spec.profile, .standing.ttl = TTL_INHERITED};
+    return pod_build(&worker, "");
+}

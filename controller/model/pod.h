@@ -1,0 +1,20 @@
+/* Builds worker pods. */
+#pragma once
+
+#include "model/org.h"
+
+typedef struct LabelValue {
+    char text[NAME_LIMIT + 1];
+} LabelValue;
+
+/* The image's name and tag as far as they fit, then a hash of the whole reference. */
+LabelValue pod_image_label(const char *image);
+
+/* The ownerReferences of an object that belongs to the pool. */
+Json *pod_owners(const Pool *pool);
+
+/* The pod for a worker that has its org, name, version, profile and standing. */
+Json *pod_build(const Worker *worker, const char *public_key);
+
+/* A pod from the pool's template alone, for the API server to check in a dry run. */
+Json *pod_build_sample(Pool *pool);

@@ -1,0 +1,100 @@
+#include "model/pool.h"
+
+#include <inttypes.h>
+
+Pool *pool_new(const char *namespace, const char *name) {
+    return NEW(Pool, .key = text_format("%s/%s", namespace, name),
+               .namespace = text_copy(namespace), .name = text_copy(name));
+}
+
+static void spec_clear(PoolSpec *spec) {
+    free(spec->template);
+    free(spec->activate_hook);
+    free(spec->reset_hook);
+    free(spec->problem);
+    *spec = (PoolSpec){.ttl = MINUTE,
+                       .session_lease = 5 * MINUTE,
+                       .startup_timeout = 10 * MINUTE,
+                       .reap_interval = 5 * SECOND,
+                       .max_worker_age = NEVER};
+}
+
+void pool_free(Pool *pool) {
+    if (!pool)
+        return;
+    spec_clear(&pool->spec);
+    meta_clear(&pool->meta);
+    free(pool->key);
+    free(pool->namespace);
+    free(pool->name);
+    free(pool);
+}
+
+static char *decode_hook(Json *hooks, const char *name, int64_t worker_port) {
+    const char *path = JSON_STRING(hooks, name);
+    return path ? text_format("%" PRId64 "/%s", field_count(hooks, "port", worker_port),
+                              path + (*path == '/'))
+                : NULL;
+}
+
+static bool decode_template(PoolSpec *spec, Json *json, Error *error) {
+    Json *worker = json_item(JSON_AT(json, "template", "spec", "containers"), 0);
+    int64_t port = JSON_INT(json_item(JSON_AT(worker, "ports"), 0), "containerPort");
+    if (!JSON_STRING(worker, "name") || port <= 0)
+        return FAIL(error,
+                    "template: the first container is the worker, and needs a name and a port");
+
+    spec->template = text_copy(json_text(JSON_AT(json, "template")));
+    spec->activate_hook = decode_hook(JSON_AT(json, "hooks"), "activate", port);
+    spec->reset_hook = decode_hook(JSON_AT(json, "hooks"), "reset", port);
+    return spec->reset_hook || JSON_BOOL(json, "reuseWithoutReset") ||
+           FAIL(error, "set hooks.reset, or set reuseWithoutReset to true");
+}
+
+static bool decode_overrides(Overrides *overrides, Json *json, Error *error) {
+    overrides->allowed = json;
+    return (field_profile(json, "minProfile", &overrides->min, error) &&
+            field_profile(json, "maxProfile", &overrides->max, error) &&
+            field_duration(json, "maxTTL", &overrides->max_ttl, error)) ||
+           FAIL_WITHIN(error, "clientOverrides");
+}
+
+static bool decode_spec(PoolSpec *spec, Json *json, Error *error) {
+    spec->max_workers = field_count(json, "maxWorkers", 0);
+    spec->pin_floor_workers = JSON_BOOL(json, "pinFloorWorkers");
+    return field_duration(json, "sessionLease", &spec->session_lease, error) &&
+           field_duration(json, "startupTimeout", &spec->startup_timeout, error) &&
+           field_duration(json, "defaultTTL", &spec->ttl, error) &&
+           field_duration(json, "versionReapInterval", &spec->reap_interval, error) &&
+           field_duration(json, "spawnDelay", &spec->spawn_delay, error) &&
+           field_duration(json, "maxWorkerAge", &spec->max_worker_age, error) &&
+           field_profile(json, "defaultProfile", &spec->profile, error) &&
+           decode_overrides(&spec->overrides, JSON_AT(json, "clientOverrides"), error) &&
+           decode_template(spec, json, error);
+}
+
+bool pool_decode(Pool *pool, Json *object) {
+    AUTO(free) char *restarted_at = text_copy(pool->meta.restarted_at);
+    int64_t generation = pool->meta.generation;
+    bool deleting = pool->meta.deleting;
+
+    spec_clear(&pool->spec);
+    pool->exists = object;
+    if (!object) {
+        meta_clear(&pool->meta);
+        return true;
+    }
+    meta_decode(&pool->meta, object);
+    Error error;
+    if (!decode_spec(&pool->spec, JSON_AT(object, "spec"), &error))
+        pool->spec.problem = text_copy(error.message);
+    return generation != pool->meta.generation || deleting != pool->meta.deleting ||
+           !text_equal(restarted_at, pool->meta.restarted_at);
+}
+
+int64_t pool_size(const Pool *pool) {
+    int64_t size = 0;
+    for (int state = 0; state < WORKER_STATES; state++)
+        size += pool->workers[state];
+    return size;
+}

@@ -1,0 +1,56 @@
+/* A WorkerPool, with the orgs that draw on it. */
+#pragma once
+
+#include "model/standing.h"
+
+/* What a request may choose for itself. */
+typedef struct Overrides {
+    bool allowed;
+    Profile min, max;
+    Millis max_ttl;
+} Overrides;
+
+typedef struct PoolSpec {
+    char *template; /* as JSON */
+    Profile profile;
+    int64_t max_workers;
+    Millis ttl;
+    Millis session_lease;
+    Millis startup_timeout;
+    Millis reap_interval;
+    Millis spawn_delay;
+    Millis max_worker_age;
+    bool pin_floor_workers;
+    char *activate_hook; /* "PORT/PATH", or NULL */
+    char *reset_hook;
+    Overrides overrides;
+    char *problem; /* why this spec is unusable, or NULL */
+} PoolSpec;
+
+typedef struct Pool {
+    char *key; /* NAMESPACE/NAME */
+    char *namespace;
+    char *name;
+
+    /* A pool that does not exist stands in for one that orgs or pods refer to. */
+    bool exists;
+    Meta meta;
+    PoolSpec spec;
+
+    Org *orgs;
+    int64_t workers[WORKER_STATES]; /* those of all its orgs */
+    int64_t leaving;
+
+    void *attachment; /* for whoever listens to the fleet */
+    UT_hash_handle hh;
+} Pool;
+
+Pool *pool_new(const char *namespace, const char *name);
+void pool_free(Pool *pool);
+DEFINE_AUTO(Pool, pool_free)
+
+/* Takes in the resource, or with NULL its absence. Returns whether its orgs may be affected. */
+bool pool_decode(Pool *pool, Json *object);
+
+/* All of its pods, starting and terminating ones included. */
+int64_t pool_size(const Pool *pool);

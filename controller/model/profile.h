@@ -1,0 +1,26 @@
+/* A worker's size. */
+#pragma once
+
+#include "base/json.h"
+#include "base/quantity.h"
+
+typedef struct Profile {
+    int64_t cpu;    /* millicores */
+    int64_t memory; /* bytes */
+} Profile;
+
+static inline bool profile_equal(Profile a, Profile b) {
+    return a.cpu == b.cpu && a.memory == b.memory;
+}
+
+/* `profile`, with each 0 replaced from `fallback`. */
+Profile profile_or(Profile profile, Profile fallback);
+
+/* Reads {cpu, memory}, as strings or numbers. What is absent is left alone. */
+bool profile_decode(Json *object, Profile *profile, Error *error);
+
+/* The same for the object under `key`, which an error names. */
+bool field_profile(Json *parent, const char *key, Profile *profile, Error *error);
+
+/* {cpu, memory}, in their canonical spellings. */
+Json *profile_encode(Profile profile);

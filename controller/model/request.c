@@ -1,0 +1,66 @@
+#include "model/request.h"
+
+#include "base/crypto.h"
+#include "model/keys.h"
+#include "model/org.h"
+
+#include <string.h>
+
+static const char *const PURPOSES[] = {[PURPOSE_SESSION] = "session", [PURPOSE_READY] = "ready"};
+
+static RequestName request_name(Purpose purpose, Hex256 digits) {
+    RequestName name;
+    TEXT_PRINT(name.text, "%s-%.20s", PURPOSES[purpose], digits.text);
+    return name;
+}
+
+RequestName request_name_for_session(void) {
+    return request_name(PURPOSE_SESSION, random_hex());
+}
+
+RequestName request_name_for_ready(const Org *org) {
+    return request_name(PURPOSE_READY,
+                        SHA256_OF(org->uid.text, org->version.text,
+                                  quantity_format(org->profile.cpu, RESOURCE_CPU).text,
+                                  quantity_format(org->profile.memory, RESOURCE_MEMORY).text));
+}
+
+bool request_decode(Request *request, Json *object) {
+    const char *name = JSON_STRING(object, "metadata", "name");
+    Json *spec = JSON_AT(object, "spec"), *status = JSON_AT(object, "status");
+    int purpose = text_index(JSON_STRING(spec, "purpose"), PURPOSES, COUNT_OF(PURPOSES));
+    Error error;
+    if (!name || strlen(name) >= sizeof request->name.text || purpose < 0 ||
+        !profile_decode(spec, &request->profile, &error))
+        return false;
+
+    TEXT_SET(request->name.text, name);
+    request->uid = uid_of(JSON_STRING(object, "metadata", "uid"));
+    request->purpose = (Purpose)purpose;
+    TEXT_SET(request->version.text, JSON_STRING(spec, "version"));
+    request->deadline = field_instant(spec, "deadline");
+    request->answer =
+        notice_of(refusal_from_code(JSON_STRING(status, "code")), JSON_STRING(status, "reason"),
+                  "%s", text_or(JSON_STRING(status, "message"), ""));
+    return true;
+}
+
+Json *request_encode(const Request *request, const Org *org) {
+    Json *spec = profile_encode(request->profile);
+    json_set(spec, "org", json_string(org->name));
+    json_set(spec, "orgUID", json_string(org->uid.text));
+    json_set(spec, "pool", json_string(org->pool->name));
+    json_set(spec, "purpose", json_string(PURPOSES[request->purpose]));
+    json_set(spec, "version", json_string(request->version.text));
+    json_set(spec, "deadline", json_string(timestamp_format(request->deadline).text));
+    return JSON_OBJECT(
+        {"apiVersion", json_string(HOTPOOL_API_VERSION)}, {"kind", json_string("WorkerRequest")},
+        {"metadata", JSON_OBJECT({"name", json_string(request->name.text)})}, {"spec", spec});
+}
+
+Json *request_answer_patch(const Request *request, const Notice *answer) {
+    return JSON_OBJECT({"metadata", JSON_OBJECT({"uid", json_string(request->uid.text)})},
+                       {"status", JSON_OBJECT({"code", json_string(refusal_code(answer->refusal))},
+                                              {"reason", json_string(answer->reason)},
+                                              {"message", json_string(answer->message)})});
+}

@@ -1,0 +1,17 @@
+/* An org's effective template: the pool's pod template with the org's settings laid over it. */
+#pragma once
+
+#include "model/org.h"
+
+/* The org and its pool must have usable specs. */
+Json *template_build(const Org *org);
+
+/* The worker: the first container. */
+Json *template_container(Json *template);
+
+/* Sets environment variables in a container: each replaces its namesake, or is appended. */
+void template_set_env(Json *container, Json *variables);
+
+/* Changes whenever running workers would differ from new ones, other than in size. Workers carry
+ * it, so the way it is computed must never change: that would outdate them all. */
+Version template_version(const Org *org, const char *public_key);

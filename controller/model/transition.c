@@ -1,0 +1,88 @@
+#include "model/transition.h"
+
+#include "model/keys.h"
+
+static const char *const CAUSE_NAMES[] = {
+    [CAUSE_NONE] = "none",
+    [CAUSE_ADOPTED] = "adopted",
+    [CAUSE_UNWANTED] = "unwanted",
+    [CAUSE_ADDRESSED] = "addressed",
+    [CAUSE_ACTIVATED] = "activated",
+    [CAUSE_UNCLAIMED] = "unclaimed",
+    [CAUSE_CLAIMED] = "claimed",
+    [CAUSE_RENEWED] = "renewed",
+    [CAUSE_RESETTING] = "resetting",
+    [CAUSE_RELEASED] = "released",
+    [CAUSE_PINNED] = "pinned",
+    [CAUSE_UNPINNED] = "unpinned",
+    [CAUSE_EXPIRED] = "expired",
+    [CAUSE_OUTDATED] = "outdated",
+    [CAUSE_TOO_OLD] = "too_old",
+    [CAUSE_OVER_CEILING] = "over_ceiling",
+    [CAUSE_OVER_CAP] = "over_cap",
+    [CAUSE_START_FAILED] = "start_failed",
+    [CAUSE_EXITED] = "exited",
+    [CAUSE_DELETED] = "deleted",
+    [CAUSE_RESIZED] = "resized",
+    [CAUSE_UNREADY] = "unready",
+    [CAUSE_LEASE_EXPIRED] = "lease_expired",
+    [CAUSE_DISCARDED] = "discarded",
+    [CAUSE_ABANDONED] = "abandoned",
+    [CAUSE_RESET_FAILED] = "reset_failed",
+    [CAUSE_DRAINED] = "drained",
+};
+
+const char *cause_name(Cause cause) {
+    return CAUSE_NAMES[cause];
+}
+
+Transition transition_to(const Worker *worker, WorkerState state, Cause cause, Millis now) {
+    Standing to = worker->standing;
+    if (state != to.state) {
+        to.state = state;
+        to.since = now;
+        to.deadline = 0;
+        to.evictable = state == WORKER_HOT_IDLE;
+    }
+    /* A retired worker keeps the hash of a session that it took with it, so that the client can be
+     * told. */
+    if (state == WORKER_HOT_IDLE)
+        to.session = (SessionHash){""};
+    return (Transition){cause, to, NULL};
+}
+
+Transition transition_claim(const Worker *worker, const Tenancy *tenancy, Millis now) {
+    Transition claim = transition_to(worker, WORKER_HOT, CAUSE_CLAIMED, now);
+    claim.to.epoch++;
+    claim.to.session = tenancy->session;
+    claim.to.deadline = now + tenancy->lease;
+    claim.to.ttl = tenancy->ttl;
+    claim.holder = tenancy->holder;
+    return claim;
+}
+
+Transition transition_renew(const Worker *worker, Millis lease, Millis now) {
+    Transition renewal = transition_to(worker, WORKER_HOT, CAUSE_RENEWED, now);
+    /* What the client was promised stands, even if the pool's lease has been shortened since. */
+    renewal.to.deadline = millis_max(now + lease, worker->standing.deadline);
+    return renewal;
+}
+
+Transition transition_reset(const Worker *worker, Millis allowance, Millis now) {
+    Transition reset = transition_to(worker, WORKER_HOT, CAUSE_RESETTING, now);
+    reset.to.session = (SessionHash){""};
+    reset.to.deadline = now + allowance;
+    return reset;
+}
+
+Json *transition_patch(const Worker *worker, const Transition *transition) {
+    Json *metadata = precondition_encode(&worker->uid, worker->revision);
+    standing_encode(&transition->to, metadata);
+    if (transition->cause == CAUSE_CLAIMED || !transition->to.session.text[0])
+        json_set(JSON_AT(metadata, "annotations"), ANNOTATION_HOLDER,
+                 json_string(transition->holder));
+    /* A pod's size sets the cost of each write to it, and field ownership is half of that size.
+     * Once it is cleared, the API server stops tracking it. */
+    json_set(metadata, "managedFields", JSON_ARRAY(json_empty_object()));
+    return JSON_OBJECT({"metadata", metadata});
+}

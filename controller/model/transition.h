@@ -1,0 +1,66 @@
+/* The changes that a worker's standing can go through, each with its cause. */
+#pragma once
+
+#include "model/worker.h"
+
+typedef enum Cause {
+    CAUSE_NONE,
+
+    CAUSE_ADOPTED,   /* a request takes over a start */
+    CAUSE_UNWANTED,  /* its request has gone */
+    CAUSE_ADDRESSED, /* activation has begun */
+    CAUSE_ACTIVATED, /* it is usable */
+    CAUSE_UNCLAIMED, /* parked without having had a session */
+    CAUSE_CLAIMED,   /* a session begins */
+    CAUSE_RENEWED,   /* its lease is extended */
+    CAUSE_RESETTING, /* its session has ended, and the reset hook comes next */
+    CAUSE_RELEASED,  /* parked after a session */
+    CAUSE_PINNED,    /* closed to autoscalers while parked */
+    CAUSE_UNPINNED,
+
+    /* These retire it. */
+    CAUSE_EXPIRED,
+    CAUSE_OUTDATED,
+    CAUSE_TOO_OLD,
+    CAUSE_OVER_CEILING,
+    CAUSE_OVER_CAP,
+    CAUSE_START_FAILED,
+    CAUSE_EXITED,
+    CAUSE_DELETED,
+    CAUSE_RESIZED,
+    CAUSE_UNREADY,
+    CAUSE_LEASE_EXPIRED,
+    CAUSE_DISCARDED,
+    CAUSE_ABANDONED,
+    CAUSE_RESET_FAILED,
+    CAUSE_DRAINED,
+} Cause;
+
+/* In snake_case, for logs and metrics. */
+const char *cause_name(Cause cause);
+
+typedef struct Transition {
+    Cause cause;
+    Standing to;
+    const char *holder; /* for a claim; optional */
+} Transition;
+
+/* What a session asks of the worker that it claims. */
+typedef struct Tenancy {
+    SessionHash session;
+    Millis lease;
+    Millis ttl;
+    const char *holder;
+} Tenancy;
+
+/* Into another state, or within one. Whatever belongs only to the old state is dropped. */
+Transition transition_to(const Worker *worker, WorkerState state, Cause cause, Millis now);
+
+Transition transition_claim(const Worker *worker, const Tenancy *tenancy, Millis now);
+Transition transition_renew(const Worker *worker, Millis lease, Millis now);
+
+/* Ends the session, and leaves `allowance` for the reset. */
+Transition transition_reset(const Worker *worker, Millis allowance, Millis now);
+
+/* The merge patch, conditional on the worker as it is cached. */
+Json *transition_patch(const Worker *worker, const Transition *transition);

@@ -1,0 +1,109 @@
+#include "model/worker.h"
+
+#include "model/keys.h"
+
+#include <arpa/inet.h>
+#include <string.h>
+
+static Uid decode_owner(Json *metadata) {
+    Json *owner = json_find(JSON_AT(metadata, "ownerReferences"), "kind", "WorkerPool");
+    return uid_of(JSON_STRING(owner, "uid"));
+}
+
+static Profile decode_profile(Json *labels) {
+    Profile profile = {0};
+    Error ignored;
+    (void)quantity_parse(text_or(JSON_STRING(labels, LABEL_CPU), ""), RESOURCE_CPU, &profile.cpu,
+                         &ignored);
+    (void)quantity_parse(text_or(JSON_STRING(labels, LABEL_MEMORY), ""), RESOURCE_MEMORY,
+                         &profile.memory, &ignored);
+    return profile;
+}
+
+static bool has_profile(Json *resources, const char *key, Profile expected) {
+    Profile actual = {0};
+    Error ignored;
+    return field_profile(resources, key, &actual, &ignored) && profile_equal(actual, expected);
+}
+
+/* The address and the hooks go into URLs, so nothing else may pass for them. */
+static const char *valid_ip(const char *text) {
+    struct in6_addr bytes;
+    return text && (inet_pton(AF_INET, text, &bytes) || inet_pton(AF_INET6, text, &bytes)) ? text
+                                                                                           : NULL;
+}
+
+static const char *valid_hook(const char *text) {
+    return text && text[strspn(text, "0123456789")] == '/' ? text : NULL;
+}
+
+static void decode_identity(Worker *worker, Json *metadata) {
+    Json *labels = JSON_AT(metadata, "labels"), *annotations = JSON_AT(metadata, "annotations");
+    text_replace(&worker->name, text_or(JSON_STRING(metadata, "name"), ""));
+    worker->uid = uid_of(JSON_STRING(metadata, "uid"));
+    worker->pool_uid = decode_owner(metadata);
+    worker->profile = decode_profile(labels);
+    TEXT_SET(worker->version.text, JSON_STRING(labels, LABEL_VERSION));
+    text_replace(&worker->activate_hook, valid_hook(JSON_STRING(annotations, ANNOTATION_ACTIVATE)));
+    text_replace(&worker->reset_hook, valid_hook(JSON_STRING(annotations, ANNOTATION_RESET)));
+}
+
+void worker_decode(Worker *worker, Json *pod, Millis now) {
+    Json *metadata = JSON_AT(pod, "metadata");
+    if (!worker->seen_at) {
+        worker->seen_at = now;
+        worker->created = millis_min(field_instant(metadata, "creationTimestamp") + SECOND, now);
+    }
+    decode_identity(worker, metadata);
+    worker->revision = revision_of(pod);
+    worker->standing = standing_decode(metadata);
+    text_replace(&worker->holder, JSON_STRING(metadata, "annotations", ANNOTATION_HOLDER));
+    text_replace(&worker->ip, valid_ip(JSON_STRING(pod, "status", "podIP")));
+
+    const char *name = text_or(JSON_STRING(metadata, "annotations", ANNOTATION_CONTAINER), "");
+    Json *container = json_find(JSON_AT(pod, "spec", "containers"), "name", name);
+    Json *resources = JSON_AT(container, "resources");
+    worker->port = (uint16_t)JSON_INT(json_item(JSON_AT(container, "ports"), 0), "containerPort");
+    worker->vitals.resized = !has_profile(resources, "requests", worker->profile) ||
+                             !has_profile(resources, "limits", worker->profile);
+    vitals_decode(&worker->vitals, pod, name, now);
+}
+
+void worker_free(Worker *worker) {
+    if (!worker)
+        return;
+    free(worker->name);
+    free(worker->ip);
+    free(worker->activate_hook);
+    free(worker->reset_hook);
+    free(worker->holder);
+    free(worker->vitals.reason);
+    free(worker->vitals.message);
+    free(worker->activation_error);
+    free(worker);
+}
+
+Notice worker_notice(const Worker *worker, Refusal refusal) {
+    const Vitals *vitals = &worker->vitals;
+    const char *reason = vitals->reason, *message = vitals->message;
+    if (!vitals->exited && vitals->terminating) {
+        reason = "Deleted";
+        message = "its pod is being deleted";
+    } else if (!vitals->exited && vitals->resized) {
+        reason = "ResourcesChanged";
+        message = "its container's cpu or memory differs from its profile; exempt worker pods from "
+                  "the webhook or autoscaler that changed it";
+    } else if (worker->activation == ACTIVATION_REFUSED) {
+        reason = "ActivationRefused";
+        message = worker->activation_error;
+    } else if (!reason && worker->standing.state == WORKER_RETIRED) {
+        reason = "Retired";
+        message = "it was retired";
+    } else if (!reason) {
+        reason = "Activating";
+        message = text_or(worker->activation_error, worker->activate_hook
+                                                        ? "waiting for its activate hook to answer"
+                                                        : "waiting for its pod to be Ready");
+    }
+    return notice_of(refusal, reason, "worker %s: %s", worker->name, text_or(message, reason));
+}

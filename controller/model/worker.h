@@ -1,0 +1,56 @@
+/* A worker: the little that hotpool needs to know of a pod. */
+#pragma once
+
+#include "model/standing.h"
+#include "model/vitals.h"
+
+typedef enum Activation {
+    ACTIVATION_UNTRIED,
+    ACTIVATION_TRYING,
+    ACTIVATION_DONE,
+    ACTIVATION_REFUSED,
+} Activation;
+
+typedef struct Worker {
+    /* Links in its org's list for its state. */
+    struct Worker *prev, *next;
+    Org *org;
+
+    char *name;
+    Uid uid; /* empty while the pod is still being created */
+    Uid pool_uid;
+    uint64_t revision;
+    Version version;
+    Profile profile;
+    Millis created; /* at the latest: Kubernetes keeps whole seconds */
+    char *ip;
+    unsigned port;
+    char *activate_hook; /* "PORT/PATH", or NULL */
+    char *reset_hook;
+    char *holder; /* who has its session, if known */
+    Standing standing;
+    Vitals vitals;
+
+    /* Known to this process only. */
+    Millis seen_at;
+    unsigned writes; /* in flight */
+    Activation activation;
+    char *activation_error; /* the hook's latest failure */
+    bool stray;             /* it only looks like one of the pool's pods */
+    bool spared;            /* the last plan kept it for a floor */
+} Worker;
+
+/* Brings a worker up to date with its pod. It must not be filed in an org meanwhile. */
+void worker_decode(Worker *worker, Json *pod, Millis now);
+
+void worker_free(Worker *worker);
+DEFINE_AUTO(Worker, worker_free)
+
+/* Whether it will never serve again, and its place in the pool is about to be free. */
+static inline bool worker_is_leaving(const Worker *worker) {
+    return worker->standing.state == WORKER_RETIRED || worker->vitals.exited ||
+           worker->vitals.terminating;
+}
+
+/* How its start is getting on, or why it is gone, under the given refusal. */
+Notice worker_notice(const Worker *worker, Refusal refusal);

@@ -1,0 +1,52 @@
+#include "policy/caps.h"
+
+#include "model/roster.h"
+#include "policy/match.h"
+
+#include <inttypes.h>
+
+int64_t caps_reuse_room(const Org *org) {
+    return org->spec.max_workers - roster_starting(org) - org->workers[WORKER_HOT].count;
+}
+
+int64_t caps_org_room(const Org *org, Profile profile) {
+    int64_t room = caps_reuse_room(org);
+    WORKERS_FOREACH(worker, org, WORKER_HOT_IDLE)
+        room -= match_is_compatible(worker, profile);
+    return room;
+}
+
+int64_t caps_pool_room(const Pool *pool) {
+    return pool->spec.max_workers - pool_size(pool);
+}
+
+bool caps_forbid_parking(const Worker *worker) {
+    const Org *org = worker->org;
+    return !profile_equal(worker->profile, org->profile) &&
+           org->workers[WORKER_HOT_IDLE].count >= org->spec.max_workers;
+}
+
+/* Sums stop at UNLIMITED rather than overflow. */
+static int64_t add(int64_t a, int64_t b) {
+    return a > UNLIMITED - b ? UNLIMITED : a + b;
+}
+
+bool caps_fit_under_ceiling(const Org *org, Footprint *parked, Profile profile) {
+    const Footprint *ceiling = &org->spec.max_hot_idle;
+    const Footprint sum = {
+        parked->workers + 1,
+        {add(parked->size.cpu, profile.cpu), add(parked->size.memory, profile.memory)}};
+    if (sum.workers > ceiling->workers || sum.size.cpu > ceiling->size.cpu ||
+        sum.size.memory > ceiling->size.memory)
+        return false;
+    *parked = sum;
+    return true;
+}
+
+Notice caps_notice(const Org *org, Refusal refusal) {
+    if (refusal == REFUSAL_ORG_CAP_REACHED)
+        return notice_of(refusal, "OrgCapReached", "org \"%s\" is at its maxWorkers of %" PRId64,
+                         org->name, org->spec.max_workers);
+    return notice_of(refusal, "CapacityExhausted", "pool \"%s\" is at its maxWorkers of %" PRId64,
+                     org->pool->name, org->pool->spec.max_workers);
+}

@@ -1,0 +1,41 @@
+/* The retention floor: which expired workers are spared. A floor keeps workers; it never creates
+ * one. */
+#pragma once
+
+#include "model/org.h"
+
+/* When a parked worker's TTL runs out. */
+Millis floor_expiry(const Worker *worker);
+
+/* When the org's floors and its prewarm lapse for want of sessions. */
+Millis floor_lapses_at(const Org *org);
+
+/* How many parked workers of this profile the org's floors keep at the moment. */
+int64_t floor_for(const Org *org, Profile profile, Millis now);
+
+/* The most workers that the org's floors could keep, over all profiles. */
+int64_t floor_total(const Org *org, Millis now);
+
+/* Whether a parked worker is still there only because of a floor. */
+bool floor_is_keeping(const Worker *worker, Millis now);
+
+/* For each of an org's floors, how far the workers that count toward it exceed it. */
+typedef struct FloorTally {
+    const Org *org;
+    Millis now;
+    size_t count;
+    struct FloorMargin {
+        Profile profile;
+        int64_t surplus;
+    } margins[MAX_PROFILE_FLOORS + 1];
+} FloorTally;
+
+/* Starts with no worker counted: every floor is short by its whole size. */
+FloorTally floor_tally(const Org *org, Millis now);
+
+/* Counts a parked worker. Returns whether a floor needed it, given those counted before. */
+bool floor_count(FloorTally *tally, const Worker *worker);
+
+/* Decides on an expired worker, once every parked worker has been counted. Ask about the longest
+ * idle first. */
+bool floor_spares(FloorTally *tally, const Worker *worker);

@@ -1,0 +1,18 @@
+/* Whether a worker that has been activated is fit to serve. */
+#pragma once
+
+#include "model/transition.h"
+
+/* An activated worker has answered for itself, so its first readiness probe may take this long. */
+#define READINESS_GRACE (15 * SECOND)
+
+/* How long a parked worker may be unready before it is given up. */
+#define UNREADY_LIMIT (30 * SECOND)
+
+/* From when it counts as unready; NEVER if it is Ready. */
+Millis health_unready_from(const Worker *worker);
+
+bool health_is_good(const Worker *worker, Millis now);
+
+/* Why it can never serve again, or no cause. */
+Cause health_loss(const Worker *worker);

@@ -1,0 +1,49 @@
+#include "policy/match.h"
+
+#include "policy/health.h"
+
+Millis match_too_old_at(const Worker *worker) {
+    return worker->created + worker->org->pool->spec.max_worker_age;
+}
+
+bool match_is_reusable(const Worker *worker, Profile profile, Millis now) {
+    return match_is_compatible(worker, profile) && health_is_good(worker, now) &&
+           now < match_too_old_at(worker);
+}
+
+Worker *match_next_parked(const Org *org, const Worker *after, Profile profile, Millis now) {
+    Worker *worker = after ? after->next : org->workers[WORKER_HOT_IDLE].first;
+    while (worker && (worker->writes || !match_is_reusable(worker, profile, now)))
+        worker = worker->next;
+    return worker;
+}
+
+bool match_is_ready_to_take(const Worker *worker, Millis now) {
+    return worker->standing.state == WORKER_ACTIVATING && worker->standing.activated_at &&
+           match_is_current(worker) && health_is_good(worker, now);
+}
+
+bool match_any_healthy(const Org *org, WorkerState state, Profile profile, Millis now) {
+    WORKERS_FOREACH(worker, org, state)
+        if (match_is_compatible(worker, profile) && health_is_good(worker, now))
+            return true;
+    return false;
+}
+
+static int progress(const Worker *worker) {
+    return (worker->vitals.scheduled_at > 0) + (worker->vitals.addressed_at > 0) +
+           !worker->vitals.reason;
+}
+
+const Worker *match_starting(const Org *org, Profile profile) {
+    const Worker *best = NULL;
+    for (WorkerState state = 0; worker_state_is_starting(state); state++)
+        WORKERS_FOREACH(worker, org, state) {
+            if (worker_is_leaving(worker) || !match_is_compatible(worker, profile))
+                continue;
+            if (!best || progress(worker) > progress(best) ||
+                (progress(worker) == progress(best) && worker->seen_at < best->seen_at))
+                best = worker;
+        }
+    return best;
+}

@@ -1,0 +1,33 @@
+/* Which workers can serve which request. */
+#pragma once
+
+#include "model/org.h"
+
+/* Whether it runs its org's present version. */
+static inline bool match_is_current(const Worker *worker) {
+    return org_is_settled(worker->org) &&
+           strcmp(worker->version.text, worker->org->version.text) == 0;
+}
+
+static inline bool match_is_compatible(const Worker *worker, Profile profile) {
+    return profile_equal(worker->profile, profile) && match_is_current(worker);
+}
+
+/* When it outlives the pool's maxWorkerAge. */
+Millis match_too_old_at(const Worker *worker);
+
+/* Whether a parked worker may be handed to a session of this profile. */
+bool match_is_reusable(const Worker *worker, Profile profile, Millis now);
+
+/* The next reusable worker, from the most recently parked on, that this process is not writing to.
+ * `after` is NULL for the first. */
+Worker *match_next_parked(const Org *org, const Worker *after, Profile profile, Millis now);
+
+/* Whether it is activated, and waits for its request to take it. */
+bool match_is_ready_to_take(const Worker *worker, Millis now);
+
+/* Whether the org has a healthy worker of this profile in the given state. */
+bool match_any_healthy(const Org *org, WorkerState state, Profile profile, Millis now);
+
+/* The starting worker of this profile that is furthest along, or NULL. */
+const Worker *match_starting(const Org *org, Profile profile);

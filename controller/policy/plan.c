@@ -1,0 +1,66 @@
+#include "policy/health.h"
+#include "policy/planning.h"
+
+/* Grows an array whose capacity is the next power of two. */
+static void *make_room(void *array, size_t count, size_t size) {
+    return count & (count - 1) ? array : memory_resize(array, count ? 2 * count : 1, size);
+}
+
+void plan_add(Plan *plan, const Step *step) {
+    if (step->worker && step->worker->writes && step->kind != STEP_ACTIVATE)
+        return;
+    if (step->request && step->request->busy && step->kind != STEP_SPAWN)
+        return;
+    plan->steps = make_room(plan->steps, plan->step_count, sizeof *plan->steps);
+    plan->steps[plan->step_count++] = *step;
+}
+
+void plan_move(Plan *plan, Worker *worker, const Transition *transition) {
+    plan_add(plan, &(Step){.kind = STEP_MOVE, .worker = worker, .transition = *transition});
+}
+
+void plan_retire(Plan *plan, Worker *worker, Cause cause) {
+    const Transition retirement = transition_to(worker, WORKER_RETIRED, cause, plan->at.now);
+    plan_move(plan, worker, &retirement);
+}
+
+bool plan_is_past(Plan *plan, Millis instant) {
+    if (plan->at.now >= instant)
+        return true;
+    plan->review_at = millis_min(plan->review_at, instant);
+    return false;
+}
+
+/* A session whose lease has run out may still be running a query, and a worker whose reset is
+ * overdue may be dirty, so neither is reused. */
+static void plan_hot(Plan *plan, Worker *worker) {
+    const Standing *standing = &worker->standing;
+    if (health_loss(worker))
+        plan_retire(plan, worker, health_loss(worker));
+    else if (!standing->session.text[0] && plan_is_past(plan, standing->deadline))
+        plan_retire(plan, worker, CAUSE_RESET_FAILED);
+    else if (plan_is_past(plan, millis_max(standing->deadline, plan->at.leases_safe_until)))
+        plan_retire(plan, worker, CAUSE_LEASE_EXPIRED);
+    else
+        plan_is_past(plan, health_unready_from(worker));
+}
+
+Plan *plan_new(const Org *org, const Circumstances *circumstances) {
+    Plan *plan = NEW(Plan, .org = org, .at = *circumstances, .review_at = NEVER);
+    plan_parked(plan);
+    plan_demand(plan);
+    WORKERS_FOREACH(worker, org, WORKER_HOT)
+        plan_hot(plan, worker);
+    WORKERS_FOREACH(worker, org, WORKER_RETIRED)
+        if (!worker->vitals.terminating)
+            plan_add(plan, &(Step){.kind = STEP_DELETE, .worker = worker});
+    return plan;
+}
+
+void plan_free(Plan *plan) {
+    if (!plan)
+        return;
+    free(plan->steps);
+    free(plan->spared);
+    free(plan);
+}

@@ -1,0 +1,66 @@
+/* The one policy that decides what is kept, retired and started. It does no I/O and reads no clock:
+ * an org's workers and requests go in, and steps come out. Planning again before the steps have
+ * landed is safe, because nothing is planned for an object that has a write in flight. */
+#pragma once
+
+#include "model/org.h"
+#include "model/transition.h"
+
+/* What the orgs of a pool must take turns at. */
+typedef enum Turn {
+    TURN_ROOM,    /* a place under the pool's cap, for a request */
+    TURN_REAP,    /* the version reaper's next retirement */
+    TURN_PREWARM, /* the next start that nobody is waiting for */
+} Turn;
+
+enum {
+    TURNS = TURN_PREWARM + 1
+};
+
+typedef struct Circumstances {
+    Millis now;
+    Millis leases_safe_until; /* clients may have been unable to renew */
+    bool may_reap;
+    bool may_prewarm;
+} Circumstances;
+
+typedef enum StepKind {
+    STEP_MOVE,     /* write `transition` to `worker` */
+    STEP_ACTIVATE, /* call the activate hook of `worker` */
+    STEP_DELETE,   /* delete the pod of `worker` */
+    STEP_SPAWN,    /* create a pod of `profile`, for `request` or, without one, to prewarm */
+    STEP_ANSWER,   /* tell `request` why it has no worker; see plan_answer() */
+    STEP_DROP,     /* delete `request` */
+} StepKind;
+
+typedef struct Step {
+    StepKind kind;
+    Worker *worker;
+    Request *request;
+    Transition transition;
+    Profile profile;
+    Refusal refusal; /* none means that starts are backing off */
+} Step;
+
+typedef struct Plan {
+    const Org *org;
+    Circumstances at;
+
+    Step *steps;
+    size_t step_count;
+    Worker **spared; /* expired, and kept by a floor */
+    size_t spared_count;
+    bool awaits[TURNS];
+    Millis review_at; /* when time alone could change the plan */
+
+    /* What the parts of the policy tell one another. */
+    Footprint parked; /* the workers that stay parked */
+    int64_t reusable; /* those of them that could serve a default request */
+} Plan;
+
+Plan *plan_new(const Org *org, const Circumstances *circumstances);
+void plan_free(Plan *plan);
+DEFINE_AUTO(Plan, plan_free)
+
+/* The words for a STEP_ANSWER. */
+Notice plan_answer(const Org *org, Refusal refusal);

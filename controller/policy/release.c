@@ -1,0 +1,27 @@
+#include "policy/release.h"
+
+#include "policy/caps.h"
+#include "policy/health.h"
+#include "policy/match.h"
+
+Cause release_bars_parking(const Worker *worker, Millis now) {
+    if (health_loss(worker))
+        return health_loss(worker);
+    if (org_is_draining(worker->org))
+        return CAUSE_DRAINED;
+    if (now >= match_too_old_at(worker))
+        return CAUSE_TOO_OLD;
+    return caps_forbid_parking(worker) ? CAUSE_OVER_CAP : CAUSE_NONE;
+}
+
+Transition release_retirement(const Worker *worker, Cause cause, Millis now) {
+    Transition retirement = transition_to(worker, WORKER_RETIRED, cause, now);
+    retirement.to.session = (SessionHash){""};
+    return retirement;
+}
+
+Transition release_transition(const Worker *worker, Millis now) {
+    Cause cause = release_bars_parking(worker, now);
+    return cause ? release_retirement(worker, cause, now)
+                 : transition_to(worker, WORKER_HOT_IDLE, CAUSE_RELEASED, now);
+}

@@ -1,0 +1,19 @@
+/* What becomes of a worker whose session has ended. */
+#pragma once
+
+#include "model/transition.h"
+
+/* How long the reset hook may take. */
+#define RESET_TIMEOUT (5 * SECOND)
+
+/* How long the whole release may take before the controller takes its shim for dead. */
+#define RELEASE_ALLOWANCE (2 * RESET_TIMEOUT)
+
+/* Why it must be retired rather than parked, or no cause. */
+Cause release_bars_parking(const Worker *worker, Millis now);
+
+/* Parks or retires a worker that is clean. */
+Transition release_transition(const Worker *worker, Millis now);
+
+/* Retires a worker at its client's word, which ends the session. */
+Transition release_retirement(const Worker *worker, Cause cause, Millis now);

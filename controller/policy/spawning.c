@@ -1,0 +1,108 @@
+/* When a new pod may be created. */
+#include "policy/caps.h"
+#include "policy/floor.h"
+#include "policy/match.h"
+#include "policy/planning.h"
+
+/* A request is not refused at a cap until the release or discard that its client made just before
+ * has had time to reach this process's cache. */
+#define CACHE_LAG ((Millis)100)
+
+/* Nor for this long while pods are on their way out: those that have exited go in no time. */
+#define DEPARTURE_PATIENCE (3 * SECOND)
+
+Notice plan_answer(const Org *org, Refusal refusal) {
+    if (refusal)
+        return caps_notice(org, refusal);
+    return notice_of(REFUSAL_NONE, org->failure.reason, "waiting to try again after: %s",
+                     org->failure.message);
+}
+
+static void answer(Plan *plan, Request *request, Refusal refusal) {
+    const Notice notice = plan_answer(plan->org, refusal);
+    if (!notice_equal(&notice, &request->answer))
+        plan_add(plan, &(Step){.kind = STEP_ANSWER, .request = request, .refusal = refusal});
+}
+
+static Refusal cap_in_the_way(const Supply *supply, Profile profile) {
+    const Org *org = supply->plan->org;
+    if (org->spec.max_workers != UNLIMITED && caps_org_room(org, profile) <= supply->spawned)
+        return REFUSAL_ORG_CAP_REACHED;
+    return caps_pool_room(org->pool) <= supply->spawned ? REFUSAL_CAPACITY_EXHAUSTED : REFUSAL_NONE;
+}
+
+static bool is_backing_off(Plan *plan) {
+    const StartFailure *failure = org_failure(plan->org);
+    return failure && !plan_is_past(plan, failure->retry_at);
+}
+
+static bool expects_release(Plan *plan, const Request *request) {
+    const Org *org = plan->org;
+    return org->pool->spec.spawn_delay > 0 &&
+           !plan_is_past(plan, request->seen_at + org->pool->spec.spawn_delay) &&
+           match_any_healthy(org, WORKER_HOT, request->profile, plan->at.now);
+}
+
+static void refuse(Plan *plan, Request *request, Refusal cap) {
+    const Org *org = plan->org;
+    bool pool_is_full = cap == REFUSAL_CAPACITY_EXHAUSTED;
+    bool room_is_coming = pool_is_full ? org->pool->leaving : org->leaving;
+    plan->awaits[TURN_ROOM] |= pool_is_full;
+    if (plan_is_past(plan, request->seen_at + (room_is_coming ? DEPARTURE_PATIENCE : CACHE_LAG)))
+        answer(plan, request, cap);
+}
+
+static void spawn(Supply *supply, Request *request, Profile profile) {
+    plan_add(supply->plan, &(Step){.kind = STEP_SPAWN, .request = request, .profile = profile});
+    supply->spawned++;
+    if (profile_equal(profile, supply->plan->org->profile)) {
+        supply->defaults_starting++;
+        supply->defaults_spare += !request || request->purpose == PURPOSE_READY;
+    }
+}
+
+void supply_request(Supply *supply, Request *request) {
+    Plan *plan = supply->plan;
+    if (!expects_release(plan, request)) {
+        Refusal cap = cap_in_the_way(supply, request->profile);
+        if (!cap && !is_backing_off(plan)) {
+            spawn(supply, request, request->profile);
+            return;
+        }
+        if (cap)
+            refuse(plan, request, cap);
+        else
+            answer(plan, request, REFUSAL_NONE);
+    }
+    supply->unmet = true;
+}
+
+/* Whether one more default worker could stay parked, after those that are already on their way. */
+static bool ceiling_has_room(const Supply *supply) {
+    const Plan *plan = supply->plan;
+    Footprint parked = plan->parked;
+    int64_t coming = supply->defaults_spare - plan->reusable;
+    for (int64_t i = 0; i < coming; i++)
+        if (!caps_fit_under_ceiling(plan->org, &parked, plan->org->profile))
+            return false;
+    return caps_fit_under_ceiling(plan->org, &parked, plan->org->profile);
+}
+
+void supply_prewarm(Supply *supply) {
+    Plan *plan = supply->plan;
+    const Org *org = plan->org;
+    if (!org_is_settled(org) || org_is_draining(org) || supply->unmet ||
+        plan_is_past(plan, floor_lapses_at(org)))
+        return;
+    for (bool my_turn = plan->at.may_prewarm; supply->defaults_spare < org->spec.prewarm;
+         my_turn = false) {
+        Refusal cap = cap_in_the_way(supply, org->profile);
+        if (cap == REFUSAL_ORG_CAP_REACHED || !ceiling_has_room(supply) || is_backing_off(plan))
+            return;
+        if (cap || !my_turn) {
+            plan->awaits[TURN_PREWARM] = true;
+            return;
+        }
+        spawn(supply, NULL, org->profile);
+    }
+}

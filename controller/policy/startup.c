@@ -1,0 +1,91 @@
+/* A worker's way from its pod's creation to its first session, or to being parked. */
+#include "policy/caps.h"
+#include "policy/match.h"
+#include "policy/planning.h"
+
+/* How long an activated worker waits for its shim, which may have died. */
+#define TAKE_WINDOW (5 * SECOND)
+
+/* A hook that answers this quickly saves a write: one then says both "activating" and "activated".
+ */
+#define QUICK_ACTIVATION ((Millis)100)
+
+static bool is_activated(const Worker *worker) {
+    if (worker->standing.activated_at)
+        return true;
+    return worker->activate_hook ? worker->activation == ACTIVATION_DONE
+                                 : worker->ip && worker->vitals.ready;
+}
+
+static Cause doom(Plan *plan, const Worker *worker) {
+    const Org *org = plan->org;
+    if (worker->vitals.terminating)
+        return CAUSE_DELETED;
+    if (org_is_draining(org))
+        return CAUSE_DRAINED;
+    if (org_is_settled(org) && !match_is_current(worker))
+        return CAUSE_OUTDATED;
+    bool failed = worker->vitals.exited || worker->vitals.resized ||
+                  worker->activation == ACTIVATION_REFUSED ||
+                  text_equal(worker->vitals.reason, "InvalidImageName") ||
+                  (!is_activated(worker) &&
+                   plan_is_past(plan, worker->created + org->pool->spec.startup_timeout));
+    return failed ? CAUSE_START_FAILED : CAUSE_NONE;
+}
+
+bool plan_doomed_start(Plan *plan, Worker *worker) {
+    Cause cause = doom(plan, worker);
+    if (cause)
+        plan_retire(plan, worker, cause);
+    return cause;
+}
+
+static void park_unclaimed(Plan *plan, Worker *worker) {
+    if (org_is_settled(plan->org) && caps_forbid_parking(worker)) {
+        plan_retire(plan, worker, CAUSE_OVER_CAP);
+        return;
+    }
+    Transition parking = transition_to(worker, WORKER_HOT_IDLE, CAUSE_UNCLAIMED, plan->at.now);
+    if (!parking.to.activated_at)
+        parking.to.activated_at = plan->at.now;
+    plan_move(plan, worker, &parking);
+}
+
+static WorkerState due_state(Plan *plan, const Worker *worker, const Request *request) {
+    if (worker->standing.state == WORKER_ACTIVATING || is_activated(worker) ||
+        (worker->ip && plan_is_past(plan, worker->vitals.addressed_at + QUICK_ACTIVATION)))
+        return WORKER_ACTIVATING;
+    return request ? WORKER_RESERVED : WORKER_IDLE;
+}
+
+void plan_start(Plan *plan, Worker *worker, const Request *request) {
+    const Standing *from = &worker->standing;
+    const RequestName wanted_by = request ? request->name : (RequestName){""};
+    bool reassigned = !text_equal(wanted_by.text, from->request.text);
+    bool activated = is_activated(worker);
+
+    if (!activated && worker->ip && worker->activate_hook &&
+        worker->activation == ACTIVATION_UNTRIED)
+        plan_add(plan, &(Step){.kind = STEP_ACTIVATE, .worker = worker});
+
+    if (activated && from->state == WORKER_ACTIVATING &&
+        (!request || (!reassigned && from->activated_at && plan_is_past(plan, from->deadline)))) {
+        park_unclaimed(plan, worker);
+        return;
+    }
+
+    Transition next =
+        transition_to(worker, due_state(plan, worker, request), CAUSE_ADDRESSED, plan->at.now);
+    next.to.request = wanted_by;
+    if (reassigned)
+        next.cause = request ? CAUSE_ADOPTED : CAUSE_UNWANTED;
+    if (activated && !from->activated_at) {
+        next.cause = CAUSE_ACTIVATED;
+        next.to.activated_at = plan->at.now;
+    }
+    if (standing_equal(from, &next.to))
+        return;
+    if (activated)
+        next.to.deadline = plan->at.now + TAKE_WINDOW;
+    plan_move(plan, worker, &next);
+}
