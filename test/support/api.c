@@ -1,0 +1,72 @@
+#include "support/api.h"
+
+#include "support/scratch.h"
+#include "support/world.h"
+
+#include <curl/curl.h>
+#include <string.h>
+
+Call *api_call(const char *method, const char *path, const char *body) {
+    return CALL(.method = method, .url = str("%s%s", cluster_fact("server"), path),
+                .body = body ? json_text(scratch_json(body)) : NULL,
+                .type = text_equal(method, "PATCH") ? "application/merge-patch+json" : NULL,
+                .token = cluster_fact("token"), .ca = cluster_path("ca.crt"));
+}
+
+const char *api_path(Kind kind, const char *name) {
+    return str("/%s/%s/namespaces/%s/%s%s%s", strchr(kind.group_version, '/') ? "apis" : "api",
+               kind.group_version, world_namespace(), kind.plural, name ? "/" : "",
+               text_or(name, ""));
+}
+
+static Json *succeeded(const Call *call) {
+    if (call->status / 100 != 2)
+        fail_test("the API server answered %d: %s", call->status, call->text);
+    return call->json;
+}
+
+Json *api_get(Kind kind, const char *name) {
+    const Call *call = api_call("GET", api_path(kind, name), NULL);
+    return call->status == 404 ? NULL : succeeded(call);
+}
+
+Json *api_list(Kind kind, const char *selector) {
+    const char *escaped = scratch_keep(curl_easy_escape(NULL, text_or(selector, ""), 0), curl_free);
+    const char *path = str("%s?labelSelector=%s", api_path(kind, NULL), escaped);
+    return JSON_AT(succeeded(api_call("GET", path, NULL)), "items");
+}
+
+Call *api_try_create(Kind kind, const char *name, const char *object, const char *query) {
+    Json *json = scratch_json(object);
+    json_set(json, "apiVersion", json_string(kind.group_version));
+    json_set(json, "kind", json_string(kind.name));
+    json_set(json_ensure_object(json, "metadata"), "name", json_string(name));
+    return api_call("POST", str("%s?%s", api_path(kind, NULL), query), json_text(json));
+}
+
+Json *api_create(Kind kind, const char *name, const char *object) {
+    return succeeded(api_try_create(kind, name, object, "fieldValidation=Strict"));
+}
+
+Json *api_patch(Kind kind, const char *name, const char *patch) {
+    return succeeded(api_call("PATCH", api_path(kind, name), patch));
+}
+
+void api_delete(Kind kind, const char *name) {
+    succeeded(api_call("DELETE", api_path(kind, name), NULL));
+}
+
+size_t api_audited(const char *verb, Kind kind) {
+    AUTO(free) char *log = text_copy(file_text(cluster_path("audit.log")));
+    char *rest = log;
+    size_t count = 0;
+    for (const char *line; (line = strsep(&rest, "\n")) && rest;) {
+        if (!contains(line, world_namespace()) || contains(line, "dryRun"))
+            continue;
+        AUTO(json_free) Json *entry = json_restore(line);
+        count += text_equal(JSON_STRING(entry, "verb"), verb) &&
+                 text_equal(JSON_STRING(entry, "objectRef", "resource"), kind.plural) &&
+                 !JSON_AT(entry, "objectRef", "subresource");
+    }
+    return count;
+}

@@ -1,0 +1,83 @@
+#include "support/hooks.h"
+
+#include "base/collections.h"
+#include "http/server.h"
+#include "support/harness.h"
+
+typedef struct HookServer HookServer;
+
+typedef struct Hanging {
+    HookServer *server;
+    HttpExchange *exchange;
+    struct Hanging *prev, *next;
+} Hanging;
+
+struct HookServer {
+    Hooks hooks; /* first, so that each is the other */
+    HttpServer *http;
+    Hanging *hanging;
+};
+
+static void forget(void *context) {
+    Hanging *hanging = context;
+    DL_DELETE(hanging->server->hanging, hanging);
+    free(hanging);
+}
+
+static void on_request(HttpExchange *exchange, void *context) {
+    HookServer *server = context;
+    bool is_reset = text_equal(http_path(exchange), "/reset");
+    const Hook *hook = is_reset ? &server->hooks.reset : &server->hooks.activate;
+    size_t size;
+    const char *body = http_body(exchange, &size);
+    Json *call = json_parse(body, size, 2, &(Error){0});
+    cr_assert(call && text_equal(http_method(exchange), "POST"), "a hook is a POST of JSON");
+    json_set(call, "token", json_string(http_bearer_token(exchange)));
+    json_append(hook->calls, call);
+
+    if (hook->status != HOOK_HANGS) {
+        http_reply(exchange, hook->status, NULL, NULL);
+        return;
+    }
+    Hanging *hanging = NEW(Hanging, .server = server, .exchange = exchange);
+    DL_APPEND(server->hanging, hanging);
+    http_on_leave(exchange, forget, hanging);
+}
+
+void hooks_answer_hanging(Hooks *hooks, int status) {
+    Hanging *hanging, *next;
+    DL_FOREACH_SAFE(((HookServer *)hooks)->hanging, hanging, next) {
+        http_reply(hanging->exchange, status, NULL, NULL);
+        forget(hanging);
+    }
+}
+
+static void hook_server_free(void *context) {
+    HookServer *server = context;
+    http_server_free(server->http);
+    free(server);
+}
+
+Hooks *pool_create_hooked(const char *changes) {
+    HookServer *server = NEW(HookServer, .hooks = {.activate = {204, scratch_json("[]")},
+                                                   .reset = {204, scratch_json("[]")}});
+    Error error;
+    server->http = http_server_new(&(HttpServerOptions){.name = "hooks",
+                                                        .listen = "127.0.0.1:0",
+                                                        .max_body = 4096,
+                                                        .max_connections = 256,
+                                                        .handler = on_request,
+                                                        .context = server},
+                                   &error);
+    if (!server->http)
+        fail_test("%s", error.message);
+    scratch_keep(server, hook_server_free);
+    server->hooks.port = http_server_port(server->http);
+
+    Json *spec = scratch_json(changes);
+    json_set(json_ensure_object(spec, "hooks"), "port", json_int(server->hooks.port));
+    Json *pod = json_ensure_object(json_ensure_object(spec, "template"), "spec");
+    json_set(json_ensure_object(pod, "containers"), "image", json_string("stand-in/local"));
+    pool_create(json_text(spec));
+    return &server->hooks;
+}

@@ -1,0 +1,64 @@
+/* hotpool's objects as the API server has them: the test's one pool, its orgs and their workers. */
+#pragma once
+
+#include "support/api.h"
+
+#define POOL "pool"
+
+/* Images that steer the stand-in node; hack/node/main.c describes them. */
+#define IMAGE_WORKER "hotpool-example-worker:test"
+#define IMAGE_EMPTY "stand-in/empty"
+#define IMAGE_MANUAL "stand-in/manual"
+#define IMAGE_CRASH "stand-in/crash"
+#define IMAGE_UNSCHEDULABLE "stand-in/unschedulable"
+#define IMAGE_MISSING "no-such-image"
+
+/* A pool of at most 10 example workers of 1 core and 1Gi, with both hooks and a TTL of an hour, to
+ * whose spec `changes` (optional) is applied as a merge patch. An object in place of the list
+ * `containers` patches the worker's container; CONTAINER() spells that. */
+const char *pool_object(const char *changes);
+#define CONTAINER(fields) "'template': {'spec': {'containers': {" fields "}}}"
+
+/* Creating and editing return once the servers that run have seen the change. */
+Json *pool_create(const char *changes);
+void pool_edit(const char *changes);
+Json *org_create(const char *name, const char *spec);
+void org_edit(const char *name, const char *changes);
+
+/* The same with no hooks, and an image that runs nothing. With IMAGE_MANUAL, a start lasts until
+ * the test calls worker_boot(). */
+Json *pool_create_hookless(const char *image, const char *changes);
+
+/* Waits until the servers that run have seen an object as it is now. */
+void servers_catch_up(Kind kind, const char *name);
+
+/* A count in a pool's or an org's status; -1 if it is absent. */
+int64_t status_count(Kind kind, const char *name, const char *field);
+const char *status_text(Kind kind, const char *name, const char *field);
+
+/* A condition if it has that status ("True" or "False"), else NULL. */
+Json *condition(Kind kind, const char *name, const char *type, const char *status);
+
+/* The pods of an org in a state, terminating ones included. NULL means any. */
+Json *workers(const char *org, const char *state);
+size_t worker_count(const char *org, const char *state);
+
+/* Waits until the org has a pod in that state, and returns its name. */
+const char *worker_await(const char *org, const char *state);
+
+/* These yield NULL once the pod is gone. A label's key is given without "hotpool.dev/". */
+const char *worker_label(const char *name, const char *key);
+const char *worker_annotation(const char *name, const char *key);
+const char *worker_uid(const char *name);
+bool worker_is(const char *name, const char *state);
+
+/* Reports an IMAGE_MANUAL pod as running and Ready. */
+void worker_boot(const char *name);
+void worker_set_ready(const char *name, bool ready);
+
+/* The output of a pod's process, and a SIGKILL for it. */
+const char *worker_log(const char *name);
+void worker_kill(const char *name);
+
+/* A line for each pod. */
+const char *workers_describe(void);

@@ -1,0 +1,130 @@
+#include "support/servers.h"
+
+#include "base/collections.h"
+#include "support/harness.h"
+
+enum {
+    MAX_WORDS = 64
+};
+
+static Server *servers;
+
+Server *servers_first(void) {
+    return servers;
+}
+
+const char *server_log(const Server *server) {
+    return process_output(server->process);
+}
+
+/* The URL in the log's `listening` line for "api" or "health", or NULL while there is none. */
+static const char *logged_url(const Server *server, const char *name) {
+    cr_assert(process_running(server->process), "the server exited:\n%s", server_log(server));
+    AUTO(free) char *log = text_copy(server_log(server));
+    char *rest = log;
+    for (const char *line; (line = strsep(&rest, "\n")) && rest;) {
+        const char *address = strstr(line, "address");
+        if (!address || !contains(line, "listening") || !contains(line, name))
+            continue;
+        address += strlen("address");
+        address += strspn(address, "=\":");
+        return str("http://%.*s", (int)strcspn(address, "\" "), address);
+    }
+    return NULL;
+}
+
+static const char **append(const char **next, const char *const *words) {
+    while (words && *words)
+        *next++ = *words++;
+    return next;
+}
+
+static void launch(Server *server) {
+    const char *role = server->is_shim ? "shim" : "controller";
+    const char *words[MAX_WORDS] = {0};
+    const char **next = append(
+        words, WORDS(program(str("hotpool-%s", role)), "--kubeconfig",
+                     text_or(server->options.kubeconfig, cluster_path("kubeconfig")), "--namespace",
+                     world_namespace(), "--system-namespace", world_namespace(), "--health-listen",
+                     "127.0.0.1:0", "--log-level", "debug"));
+    if (server->is_shim)
+        next = append(next, WORDS("--listen", "127.0.0.1:0", "--auth", "none"));
+    append(next, server->options.flags);
+
+    server->process = process_start(role, words);
+    server->paused = false;
+    EVENTUALLY((server->health = logged_url(server, "health")));
+    if (server->is_shim)
+        EVENTUALLY((server->url = logged_url(server, "api")));
+    if (!server->options.unready)
+        EVENTUALLY(CALL(.url = str("%s/readyz", server->health))->status == 200);
+}
+
+/* A restart may come after the caller's array has gone out of scope. */
+static const char *const *keep_flags(const char *const *flags) {
+    size_t count = 0;
+    while (flags && flags[count])
+        count++;
+    cr_assert(count < MAX_WORDS / 2, "too many flags");
+    const char **copy = scratch_keep(memory_zeroed(count + 1, sizeof *copy), free);
+    append(copy, flags);
+    return copy;
+}
+
+static Server *server_start(bool is_shim, const ServerOptions *options) {
+    Server *server = scratch_keep(NEW(Server, .is_shim = is_shim), free);
+    if (options)
+        server->options = *options;
+    server->options.flags = keep_flags(server->options.flags);
+    LL_APPEND(servers, server);
+    launch(server);
+    return server;
+}
+
+Server *controller_start(const ServerOptions *options) {
+    return server_start(false, options);
+}
+
+Server *shim_start(const ServerOptions *options) {
+    return server_start(true, options);
+}
+
+Server *servers_start(void) {
+    controller_start(NULL);
+    return shim_start(NULL);
+}
+
+void server_pause(Server *server) {
+    process_signal(server->process, SIGSTOP);
+    server->paused = true;
+}
+
+void server_resume(Server *server) {
+    process_signal(server->process, SIGCONT);
+    server->paused = false;
+}
+
+void server_stop(Server *server) {
+    server_resume(server);
+    process_signal(server->process, SIGTERM);
+    const Process *process = process_wait(TAKE(server->process));
+    cr_expect(process->status == 0, "%s ends with the status %d", process->output, process->status);
+}
+
+void server_kill(Server *server) {
+    cr_assert(process_running(server->process), "the server had exited:\n%s", server_log(server));
+    process_signal(server->process, SIGKILL);
+    process_wait(TAKE(server->process));
+}
+
+void server_restart(Server *server) {
+    if (server->process)
+        server_kill(server);
+    launch(server);
+}
+
+void servers_stop_all(void) {
+    for (Server *server = servers; server; server = server->next)
+        if (server->process)
+            server_stop(server);
+}

@@ -1,0 +1,47 @@
+/* Controllers and shims: the real programs, confined to the test's namespace, which is also their
+ * system namespace. They log in text at debug level. */
+#pragma once
+
+#include "support/process.h"
+
+typedef struct ServerOptions {
+    const char *kubeconfig;   /* the administrator's if NULL */
+    const char *const *flags; /* WORDS(...); they override the harness's, such as `--auth none` */
+    bool unready;             /* do not wait for /readyz */
+} ServerOptions;
+
+typedef struct Server {
+    Process *process;   /* NULL while it is stopped */
+    const char *health; /* http://HOST:PORT */
+    const char *url;    /* the same for a shim's API */
+    const char *token;  /* a test may set these two for its calls to a shim */
+    const char *ca;
+    bool is_shim, paused;
+    ServerOptions options;
+    struct Server *next;
+} Server;
+
+/* These take options, or NULL, and return once the server is ready. */
+Server *controller_start(const ServerOptions *options);
+Server *shim_start(const ServerOptions *options);
+
+/* Starts a controller and a shim, and returns the shim. */
+Server *servers_start(void);
+
+/* The test's servers, in the order of their first start. */
+Server *servers_first(void);
+
+/* SIGTERM, after which it must exit with 0; under the sanitizers, a leak prevents that. */
+void server_stop(Server *server);
+void server_kill(Server *server);
+
+/* Starts a server again, on new ports, after killing it if it runs. */
+void server_restart(Server *server);
+
+void server_pause(Server *server);
+void server_resume(Server *server);
+
+/* What it has logged since its latest start. */
+const char *server_log(const Server *server);
+
+void servers_stop_all(void);

@@ -1,0 +1,132 @@
+#include "support/world.h"
+
+#include "base/crypto.h"
+#include "base/log.h"
+#include "support/harness.h"
+
+#include <criterion/hooks.h>
+#include <glob.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    TEST_LIMIT_SECONDS = 600,
+    LOG_TAIL_BYTES = 6000
+};
+
+static const char *namespace, *folder;
+static Process *private_cluster;
+
+const char *world_namespace(void) {
+    return namespace;
+}
+
+const char *world_path(const char *name) {
+    return str("%s/%s", folder, name);
+}
+
+const char *cluster_path(const char *name) {
+    const char *cluster = getenv("HOTPOOL_CLUSTER");
+    if (!cluster)
+        fail_test("this test needs a cluster: run it with make, or under `hack/cluster.sh run`");
+    return str("%s/%s", cluster, name);
+}
+
+static const char *first_line(const char *text) {
+    return str("%.*s", (int)strcspn(text, "\n"), text);
+}
+
+const char *cluster_fact(const char *name) {
+    return first_line(file_text(cluster_path(name)));
+}
+
+void cluster_disturb(const char *action, const char *part) {
+    cr_assert(private_cluster, "only the tests of a PRIVATE_SUITE may disturb their cluster");
+    Process *script = RUN("hack/cluster.sh", action, part);
+    cr_assert(script->status == 0, "%s", process_output(script));
+}
+
+static const char *folder_of(const struct criterion_test *test) {
+    return cluster_path(str("test.%s.%s", test->category, test->name));
+}
+
+static void create_folder(void) {
+    alarm(TEST_LIMIT_SECONDS);
+    log_configure(LOG_LEVEL_WARN, LOG_FORMAT_TEXT);
+    folder = folder_of(criterion_current_test);
+    (void)mkdir(folder, 0700);
+}
+
+static void create_namespace(void) {
+    namespace = str("test-%.10s", random_hex().text);
+    Call *call =
+        api_call("POST", "/api/v1/namespaces", str("{'metadata': {'name': '%s'}}", namespace));
+    cr_assert(call->status == 201, "cannot create a namespace: %s", call->text);
+    EVENTUALLY(api_get(SERVICE_ACCOUNTS, "default"));
+}
+
+void world_begin(void) {
+    create_folder();
+    create_namespace();
+}
+
+void world_begin_private(void) {
+    create_folder();
+    const char *note = world_path("cluster");
+    private_cluster = process_start(
+        "cluster", WORDS("hack/cluster.sh", "run", "sh", "-c",
+                         "echo \"$HOTPOOL_CLUSTER\" >\"$0\"; exec sleep infinity", note));
+    EVENTUALLY_WITHIN(4 * PATIENCE, contains(file_text(note), "\n"));
+    setenv("HOTPOOL_CLUSTER", first_line(file_text(note)), true);
+    setenv("KUBECONFIG", cluster_path("kubeconfig"), true);
+    create_namespace();
+}
+
+static void for_each_file(const char *pattern, void (*visit)(const char *path, const char *text)) {
+    glob_t found;
+    if (glob(pattern, 0, NULL, &found) != 0)
+        return;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        visit(found.gl_pathv[i], file_text(found.gl_pathv[i]));
+    globfree(&found);
+}
+
+static void expect_no_sanitizer_report(const char *path, const char *text) {
+    cr_expect(!contains(text, "Sanitizer") && !contains(text, "runtime error:"), "%s:\n%s", path,
+              text);
+}
+
+/* The namespace stays, for deleting one costs the API server more than most tests do. */
+void world_end(void) {
+    servers_stop_all();
+    for_each_file(cluster_path(str("pods/%s/*.log", namespace)), expect_no_sanitizer_report);
+    if (!private_cluster) {
+        file_create(world_path("pods.log"), workers_describe());
+        api_call("DELETE", api_path(PODS, NULL), NULL);
+    }
+    scratch_release_all();
+}
+
+static void print_tail(const char *path, const char *text) {
+    size_t length = strlen(text);
+    const char *tail = length > LOG_TAIL_BYTES ? text + length - LOG_TAIL_BYTES : text;
+    if (length)
+        fprintf(stderr, "------ %s\n%s", strrchr(path, '/') + 1, tail);
+}
+
+/* This runs in Criterion's own process, so it also serves a test that crashed. */
+static void show_logs(const struct criterion_test_stats *stats) {
+    bool failed = stats->test_status == CR_STATUS_FAILED || stats->failed_asserts || stats->crashed;
+    if (failed && getenv("HOTPOOL_CLUSTER"))
+        for_each_file(str("%s/*.log", folder_of(stats->test)), print_tail);
+    scratch_release_all();
+}
+
+ReportHook(POST_FINI)(struct criterion_test_stats *stats) {
+    show_logs(stats);
+}
+
+ReportHook(TEST_CRASH)(struct criterion_test_stats *stats) {
+    show_logs(stats);
+}

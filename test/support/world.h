@@ -1,0 +1,30 @@
+/* A test's surroundings: its cluster, its namespace and its folder. */
+#pragma once
+
+#include <criterion/criterion.h>
+
+/* Tests that share the cluster of `hack/cluster.sh run`. */
+#define SUITE(name) TestSuite(name, .init = world_begin, .fini = world_end)
+
+/* Tests that each get a cluster of their own, which they may disturb. */
+#define PRIVATE_SUITE(name) TestSuite(name, .init = world_begin_private, .fini = world_end)
+
+void world_begin(void);
+void world_begin_private(void);
+
+/* Stops the servers, and fails the test if one did not exit cleanly. */
+void world_end(void);
+
+const char *world_namespace(void);
+
+/* A path in the test's own folder. Each *.log there is shown if the test fails. */
+const char *world_path(const char *name);
+
+/* A path in the cluster's folder; hack/cluster.sh lists what is there. */
+const char *cluster_path(const char *name);
+
+/* The one line of such a file, such as "server" or "token". */
+const char *cluster_fact(const char *name);
+
+/* Runs `hack/cluster.sh ACTION PART` on a private cluster. */
+void cluster_disturb(const char *action, const char *part);
