@@ -90,7 +90,6 @@ static Json *as_text(Json *value, FieldType type, const char *directory, Error *
     return json_string(path);
 }
 
-// NOLINTBEGIN(misc-no-recursion): as deep as the tables above
 static bool check_mapping(Json *object, const Field *fields, const char *directory, Error *error);
 
 static bool check_list(Json *list, const Field *fields, const char *directory, Error *error) {
@@ -132,7 +131,6 @@ static bool check_mapping(Json *object, const Field *fields, const char *directo
             return FAIL_WITHIN(error, "%s", fields->name);
     return true;
 }
-// NOLINTEND(misc-no-recursion)
 
 static bool merge_section(Json *merged, Json *file, const char *section, const char *kind,
                           Error *error) {

@@ -1,9 +1,9 @@
 #include "kube/material.h"
 
+#include "base/pem.h"
+
 #include <ctype.h>
 #include <errno.h>
-#include <openssl/err.h>
-#include <openssl/pem.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,9 +13,6 @@ enum {
 };
 
 DEFINE_AUTO(FILE, fclose)
-DEFINE_AUTO(BIO, BIO_free)
-DEFINE_AUTO(X509, X509_free)
-DEFINE_AUTO(EVP_PKEY, EVP_PKEY_free)
 
 char *material_read_file(const char *path, size_t *size, Error *error) {
     AUTO(fclose) FILE *file = fopen(path, "re");
@@ -67,31 +64,20 @@ char *material_bearer_header(const char *token, Error *error) {
     return NULL;
 }
 
-/* With a password given, OpenSSL never asks the terminal for one. */
-static char no_password[] = "";
-
-static X509 *read_certificate(const char *pem) {
-    AUTO(BIO_free) BIO *input = allocated(BIO_new_mem_buf(pem, -1));
-    X509 *certificate = PEM_read_bio_X509(input, NULL, NULL, no_password);
-    ERR_clear_error();
-    return certificate;
-}
-
 bool material_check_ca(const char *pem, Error *error) {
-    AUTO(X509_free) X509 *certificate = read_certificate(pem);
-    return certificate || FAIL(error, "the certificate authority is not a PEM certificate");
+    AUTO(certificates_free) Certificates *certificates = pem_read_certificates(pem, error);
+    return certificates || FAIL_WITHIN(error, "the certificate authority");
 }
 
 bool material_check_pair(const char *certificate, const char *key, Error *error) {
     if (!certificate || !key)
         return certificate == key || FAIL(error, "a client certificate and its key go together");
-    AUTO(X509_free) X509 *parsed = read_certificate(certificate);
-    if (!parsed)
-        return FAIL(error, "the client certificate is not a PEM certificate");
-    AUTO(BIO_free) BIO *input = allocated(BIO_new_mem_buf(key, -1));
-    AUTO(EVP_PKEY_free) EVP_PKEY *secret = PEM_read_bio_PrivateKey(input, NULL, NULL, no_password);
-    bool matches = secret && X509_check_private_key(parsed, secret);
-    ERR_clear_error();
-    return matches || FAIL(error, secret ? "the client key does not match the client certificate"
-                                         : "the client key is not an unencrypted PEM key");
+    AUTO(certificates_free) Certificates *chain = pem_read_certificates(certificate, error);
+    if (!chain)
+        return FAIL_WITHIN(error, "the client certificate");
+    AUTO(EVP_PKEY_free) EVP_PKEY *secret = pem_read_private_key(key, error);
+    if (!secret)
+        return FAIL_WITHIN(error, "the client key");
+    return X509_check_private_key(sk_X509_value(chain, 0), secret) ||
+           FAIL(error, "the client key does not match its certificate (%s)", openssl_cause());
 }

@@ -62,7 +62,6 @@ static bool merge_all(Json *object, Json *defaults) {
     return json_object_is_type(defaults, json_type_array) || merge(object, defaults);
 }
 
-// NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds it
 static bool convert(Converter *converter, int index, int depth, Json **json);
 
 static bool fill_array(Converter *converter, const yaml_node_t *node, int depth, Json *array) {
@@ -114,7 +113,6 @@ static bool convert(Converter *converter, int index, int depth, Json **json) {
         node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE ? plain_scalar(text) : json_string(text);
     return true;
 }
-// NOLINTEND(misc-no-recursion)
 
 static bool load(const char *text, size_t size, yaml_document_t *document, Error *error) {
     yaml_parser_t parser;
