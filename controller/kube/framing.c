@@ -61,9 +61,12 @@ static void scan(Framer *framer, char byte) {
 /* Takes bytes up to the end of the frame or of the input. */
 static bool feed_frame(Framer *framer, const char **at, const char *end, Error *error) {
     const char *start = *at, *next = start;
-    do
+    do {
+        if (framer->in_string && !framer->escaped) /* most bytes are here */
+            while (next + 1 < end && *next != '"' && *next != '\\')
+                next++;
         scan(framer, *next++);
-    while (next < end && framer->depth >= framer->frame_depth);
+    } while (next < end && framer->depth >= framer->frame_depth);
     *at = next;
 
     size_t size = (size_t)(next - start);

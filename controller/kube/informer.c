@@ -9,6 +9,7 @@
 #include "base/crypto.h"
 #include "base/log.h"
 #include "kube/framing.h"
+#include "kube/listing.h"
 #include "kube/store.h"
 #include "kube/wire.h"
 #include "telemetry/metrics.h"
@@ -16,7 +17,6 @@
 #include <inttypes.h>
 
 enum {
-    PAGE_SIZE = 500,
     FIRST_PAGE_TIMEOUT = 15 * SECOND,
     MAX_PAGE_TIMEOUT = 2 * MINUTE,
     WATCH_SECONDS = 10,
@@ -42,18 +42,17 @@ static Metric restarts = {
 };
 
 struct Informer {
-    KubeClient *client;
-    const KubeResource *resource;
-    char *namespace;
-    char *selectors; /* the end of each query */
+    Collection collection;
     Store store;
-    bool listed;  /* the next call is a watch */
-    bool unpaged; /* the last list's pages expired before it was through */
+    bool listed;         /* the next call is a watch */
+    bool unpaged;        /* the last list's pages expired before it was through */
+    bool owes_all_clear; /* the log's last word was a complaint */
     unsigned failures, slow_lists;
     Millis current_at, complained_at;
     Timer *pause;
+    Listing *listing;
 
-    /* The call in flight. */
+    /* The watch in flight. */
     KubeCall *call;
     Framer *framer;
     Millis answered_at, ends_at;
@@ -62,7 +61,7 @@ struct Informer {
 };
 
 static const char *name_of(const Informer *informer) {
-    return informer->resource->plural;
+    return informer->collection.resource->plural;
 }
 
 static void pause_and_retry(Informer *informer) {
@@ -70,15 +69,15 @@ static void pause_and_retry(Informer *informer) {
     timer_start(informer->pause, pause - random_below((uint32_t)pause / 2));
 }
 
-static void complain(Informer *informer, const KubeReply *reply) {
+static void complain(Informer *informer, KubeOutcome outcome, const char *cause) {
     Millis now = clock_steady();
     if (now - informer->complained_at < COMPLAINT_INTERVAL)
         return;
     informer->complained_at = now;
-    const char *cause = informer->faulty ? informer->fault.message : reply->message;
-    if (reply->outcome == KUBE_NOT_FOUND && text_after(informer->resource->api, "/apis/"))
+    informer->owes_all_clear = true;
+    if (outcome == KUBE_NOT_FOUND && text_after(informer->collection.resource->api, "/apis/"))
         LOG_ERROR("a CRD is not installed; run `kubectl apply -f crds/`; retrying", "resource",
-                  name_of(informer), "api", informer->resource->api);
+                  name_of(informer), "api", informer->collection.resource->api);
     else
         LOG_WARN(informer->listed ? "the watch broke; listing again" : "cannot list; retrying",
                  "resource", name_of(informer), "error", cause);
@@ -90,25 +89,6 @@ static bool on_data(const char *data, size_t size, void *context) {
         informer->answered_at = clock_steady();
     informer->faulty = !framer_feed(informer->framer, data, size, &informer->fault);
     return !informer->faulty;
-}
-
-static void fetch(Informer *informer, const char *query, Millis timeout, Framer *framer,
-                  KubeDone *done) {
-    framer_free(informer->framer);
-    informer->framer = framer;
-    informer->answered_at = 0;
-    informer->faulty = informer->expired = false;
-    AUTO(free) char *whole = text_format("%s%s", query, informer->selectors);
-    informer->call = kube_call(informer->client, &(KubeRequest){
-                                                     .resource = informer->resource,
-                                                     .namespace = informer->namespace,
-                                                     .query = whole,
-                                                     .lane = KUBE_LANE_INFORMER,
-                                                     .timeout = timeout,
-                                                     .data = on_data,
-                                                     .done = done,
-                                                     .context = informer,
-                                                 });
 }
 
 /* A paused process may read a watch's last bytes long after they were sent. */
@@ -159,7 +139,8 @@ static void on_watch_ended(const KubeReply *reply, void *context) {
         return;
     }
     if (!routine && !expired)
-        complain(informer, reply);
+        complain(informer, reply->outcome,
+                 informer->faulty ? informer->fault.message : reply->message);
     informer->listed = routine || reply->status == 429;
     pause_and_retry(informer);
 }
@@ -171,70 +152,40 @@ static void watch(Informer *informer) {
     TEXT_PRINT(query,
                "watch=true&allowWatchBookmarks=true&timeoutSeconds=%u&resourceVersion=%" PRIu64,
                seconds, informer->store.position);
-    fetch(informer, query, seconds * SECOND + WATCH_GRACE,
-          framer_new(FRAMING_WATCH, on_event, informer), on_watch_ended);
+    framer_free(informer->framer);
+    informer->framer = framer_new(FRAMING_WATCH, on_event, informer);
+    informer->answered_at = 0;
+    informer->faulty = informer->expired = false;
+    informer->call = collection_read(&informer->collection, query, seconds * SECOND + WATCH_GRACE,
+                                     on_data, on_watch_ended, informer);
 }
 
-/* One unreadable object must not keep all the others out of the table. */
-static bool on_item(const char *text, size_t size, void *context, Error *error) {
+static void on_item(Json *object, void *context) {
+    store_listed(&((Informer *)context)->store, object);
+}
+
+static void on_listed(uint64_t version, const KubeReply *failure, void *context) {
     Informer *informer = context;
-    AUTO(json_free) Json *object = json_parse(text, size, JSON_DEPTH_OF_OBJECTS, error);
-    if (store_accepts(object))
-        store_listed(&informer->store, object);
-    else
-        LOG_WARN("passing over an unreadable object", "resource", name_of(informer), "error",
-                 object ? "it has no name, UID or version" : error->message);
-    return true;
-}
-
-static void finish_list(Informer *informer, uint64_t version) {
+    listing_free(TAKE(informer->listing));
+    if (!version) {
+        informer->unpaged |= failure->status == 410;
+        informer->slow_lists += failure->timed_out;
+        complain(informer, failure->outcome, failure->message);
+        pause_and_retry(informer);
+        return;
+    }
     store_end_list(&informer->store, version);
     informer->listed = true;
     informer->unpaged = false;
     informer->slow_lists = 0;
     informer->current_at = clock_steady();
     metric_add(&lists, LABELS(name_of(informer)), 1);
-    if (informer->complained_at > 0 && informer->failures > 1) {
+    if (informer->owes_all_clear)
         LOG_INFO("listed after failures", "resource", name_of(informer));
-        informer->complained_at = -NEVER;
-    }
+    informer->owes_all_clear = false;
     watch(informer);
     if (informer->store.handlers.listed)
         informer->store.handlers.listed(informer->store.handlers.context);
-}
-
-static void list_page(Informer *informer, const char *token);
-
-static void on_page(const KubeReply *reply, void *context) {
-    Informer *informer = context;
-    informer->call = NULL;
-    AUTO(json_free) Json *list = NULL;
-    if (reply->outcome == KUBE_OK) {
-        list = framer_envelope(informer->framer, &informer->fault);
-        informer->faulty = !framer_at_rest(informer->framer) || !kube_object_version(list);
-        if (informer->faulty)
-            TEXT_SET(informer->fault.message, "the answer is not a whole Kubernetes list");
-    }
-    if (reply->outcome != KUBE_OK || informer->faulty) {
-        informer->unpaged |= reply->status == 410;
-        informer->slow_lists += reply->timed_out;
-        complain(informer, reply);
-        pause_and_retry(informer);
-    } else if (text_or(JSON_STRING(list, "metadata", "continue"), NULL)) {
-        list_page(informer, JSON_STRING(list, "metadata", "continue"));
-    } else {
-        finish_list(informer, kube_object_version(list));
-    }
-}
-
-static void list_page(Informer *informer, const char *token) {
-    AUTO(free) char *escaped = wire_escape(token);
-    AUTO(free)
-    char *query = text_format("limit=%d%s%s", informer->unpaged ? 0 : PAGE_SIZE,
-                              *token ? "&continue=" : "", escaped);
-    fetch(informer, query,
-          backoff_delay(informer->slow_lists + 1, FIRST_PAGE_TIMEOUT, MAX_PAGE_TIMEOUT),
-          framer_new(FRAMING_LIST, on_item, informer), on_page);
 }
 
 static void resume(void *context) {
@@ -244,7 +195,15 @@ static void resume(void *context) {
         return;
     }
     store_begin_list(&informer->store);
-    list_page(informer, "");
+    const ListingOptions options = {
+        .unpaged = informer->unpaged,
+        .page_timeout =
+            backoff_delay(informer->slow_lists + 1, FIRST_PAGE_TIMEOUT, MAX_PAGE_TIMEOUT),
+        .item = on_item,
+        .done = on_listed,
+        .context = informer,
+    };
+    informer->listing = listing_start(&informer->collection, &options);
 }
 
 static char *selector_query(const char *name, const char *selector) {
@@ -255,10 +214,10 @@ static char *selector_query(const char *name, const char *selector) {
 Informer *informer_new(KubeClient *client, const InformerOptions *options) {
     AUTO(free) char *labels = selector_query("labelSelector", options->label_selector);
     AUTO(free) char *fields = selector_query("fieldSelector", options->field_selector);
-    Informer *informer = NEW(Informer, .client = client, .resource = options->resource,
-                             .namespace = text_copy(options->namespace),
-                             .selectors = text_format("%s%s", labels, fields),
-                             .store.handlers = *options, .complained_at = -NEVER);
+    const Collection collection = {client, options->resource, text_copy(options->namespace),
+                                   text_format("%s%s", labels, fields)};
+    Informer *informer = NEW(Informer, .collection = collection, .store.handlers = *options,
+                             .complained_at = -NEVER);
     informer->pause = timer_new(resume, informer);
     resume(informer);
     return informer;
@@ -268,11 +227,12 @@ void informer_free(Informer *informer) {
     if (!informer)
         return;
     kube_call_cancel(informer->call);
+    listing_free(informer->listing);
     store_clear(&informer->store);
     framer_free(informer->framer);
     timer_free(informer->pause);
-    free(informer->namespace);
-    free(informer->selectors);
+    free(informer->collection.namespace);
+    free(informer->collection.selectors);
     free(informer);
 }
 

@@ -12,6 +12,9 @@ enum {
     SIZE_OF_NODE = 64,
 };
 
+/* Text that is copied from a web page often has these. To YAML they are letters. */
+static const char NO_BREAK_SPACE[] = "\xC2\xA0";
+
 typedef struct Converter {
     yaml_document_t document;
     size_t size;
@@ -83,6 +86,8 @@ static bool fill_object(Converter *converter, const yaml_node_t *node, int depth
             return refuse(converter, key, "a key must be text");
         converter->size += key->data.scalar.length;
         const char *name = (const char *)key->data.scalar.value;
+        if (strstr(name, NO_BREAK_SPACE))
+            return refuse(converter, key, "a key has a no-break space; use plain spaces");
         AUTO(json_free) Json *value = NULL;
         if (!convert(converter, pair->value, depth + 1, &value))
             return false;
@@ -114,6 +119,12 @@ static bool convert(Converter *converter, int index, int depth, Json **json) {
     return true;
 }
 
+static const char *invisible_cause(const char *text, size_t size) {
+    if (memmem(text, size, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)))
+        return " (the file has a no-break space; use plain spaces)";
+    return memmem(text, size, "\n\t", 2) ? " (the file is indented with tabs; use spaces)" : "";
+}
+
 static bool load(const char *text, size_t size, yaml_document_t *document, Error *error) {
     yaml_parser_t parser;
     allocated(yaml_parser_initialize(&parser) ? &parser : NULL);
@@ -123,9 +134,9 @@ static bool load(const char *text, size_t size, yaml_document_t *document, Error
         TEXT_PRINT(error->message, "byte %zu: %s; save the file as UTF-8", parser.problem_offset,
                    parser.problem);
     else if (!loaded)
-        TEXT_PRINT(error->message, "line %zu, column %zu: invalid YAML: %s %s",
+        TEXT_PRINT(error->message, "line %zu, column %zu: invalid YAML: %s%s",
                    parser.problem_mark.line + 1, parser.problem_mark.column + 1,
-                   text_or(parser.problem, "error"), text_or(parser.context, "here"));
+                   text_or(parser.problem, "error"), invisible_cause(text, size));
     yaml_parser_delete(&parser);
     return loaded;
 }

@@ -1,0 +1,141 @@
+/* Parsing a page takes about as long as the server needs to make one. A page of a built-in kind
+ * names its successor before its items, so the next one is asked for at once, and the two overlap.
+ */
+#include "kube/listing.h"
+
+#include "base/log.h"
+#include "kube/framing.h"
+#include "kube/store.h"
+#include "kube/wire.h"
+
+enum {
+    PAGE_SIZE = 500,
+    PAGES_IN_FLIGHT = 2,
+};
+
+typedef struct Page {
+    Listing *listing;
+    KubeCall *call; /* NULL while the page is not in use */
+    Framer *framer;
+    bool begun, followed, faulty;
+    Error fault;
+} Page;
+
+struct Listing {
+    const Collection *collection;
+    ListingOptions options;
+    char *token; /* of a page that is known, but not yet asked for */
+    Page pages[PAGES_IN_FLIGHT];
+};
+
+KubeCall *collection_read(const Collection *collection, const char *query, Millis timeout,
+                          HttpData *data, KubeDone *done, void *context) {
+    AUTO(free) char *whole = text_format("%s%s", query, collection->selectors);
+    const KubeRequest request = {
+        .resource = collection->resource,
+        .namespace = collection->namespace,
+        .query = whole,
+        .lane = KUBE_LANE_INFORMER,
+        .timeout = timeout,
+        .data = data,
+        .done = done,
+        .context = context,
+    };
+    return kube_call(collection->client, &request);
+}
+
+/* Asks for the next page if there is room. Returns whether any page is in flight. */
+static bool advance(Listing *listing);
+
+static void follow(Page *page, Json *envelope) {
+    const char *token = text_or(JSON_STRING(envelope, "metadata", "continue"), NULL);
+    if (token && !page->followed) {
+        page->followed = true;
+        text_replace(&page->listing->token, token);
+    }
+}
+
+/* One unreadable object must not keep all the others out. */
+static bool on_item(const char *text, size_t size, void *context, Error *error) {
+    Page *page = context;
+    Listing *listing = page->listing;
+    if (!page->begun) {
+        page->begun = true;
+        AUTO(json_free) Json *head = framer_envelope(page->framer, error);
+        follow(page, head);
+        advance(listing);
+    }
+    AUTO(json_free) Json *object = json_parse(text, size, JSON_DEPTH_OF_OBJECTS, error);
+    if (store_accepts(object))
+        listing->options.item(object, listing->options.context);
+    else
+        LOG_WARN("passing over an unreadable object", "resource",
+                 listing->collection->resource->plural, "error",
+                 object ? "it has no name, UID or version" : error->message);
+    return true;
+}
+
+static bool on_data(const char *data, size_t size, void *context) {
+    Page *page = context;
+    page->faulty = !framer_feed(page->framer, data, size, &page->fault);
+    return !page->faulty;
+}
+
+static void on_page(const KubeReply *reply, void *context) {
+    Page *page = context;
+    Listing *listing = page->listing;
+    page->call = NULL;
+    Error error = page->fault;
+    KubeReply failure = *reply;
+    if (page->faulty)
+        failure.message = error.message;
+    else if (reply->outcome == KUBE_OK)
+        failure.message = "the answer is not a whole Kubernetes list";
+
+    bool whole = reply->outcome == KUBE_OK && framer_at_rest(page->framer);
+    AUTO(json_free) Json *envelope = whole ? framer_envelope(page->framer, &error) : NULL;
+    uint64_t version = kube_object_version(envelope);
+    follow(page, envelope);
+    if (!version || !advance(listing))
+        listing->options.done(version, &failure, listing->options.context);
+}
+
+static void page_start(Page *page, Listing *listing) {
+    AUTO(free) char *token = TAKE(listing->token);
+    AUTO(free) char *escaped = wire_escape(token);
+    AUTO(free)
+    char *query = text_format("limit=%d%s%s", listing->options.unpaged ? 0 : PAGE_SIZE,
+                              *token ? "&continue=" : "", escaped);
+    framer_free(page->framer);
+    *page = (Page){.listing = listing, .framer = framer_new(FRAMING_LIST, on_item, page)};
+    page->call = collection_read(listing->collection, query, listing->options.page_timeout, on_data,
+                                 on_page, page);
+}
+
+static bool advance(Listing *listing) {
+    bool busy = false;
+    for (Page *page = listing->pages; page < listing->pages + PAGES_IN_FLIGHT; page++) {
+        if (listing->token && !page->call)
+            page_start(page, listing);
+        busy = busy || page->call;
+    }
+    return busy;
+}
+
+Listing *listing_start(const Collection *collection, const ListingOptions *options) {
+    Listing *listing =
+        NEW(Listing, .collection = collection, .options = *options, .token = text_copy(""));
+    advance(listing);
+    return listing;
+}
+
+void listing_free(Listing *listing) {
+    if (!listing)
+        return;
+    for (Page *page = listing->pages; page < listing->pages + PAGES_IN_FLIGHT; page++) {
+        kube_call_cancel(page->call);
+        framer_free(page->framer);
+    }
+    free(listing->token);
+    free(listing);
+}

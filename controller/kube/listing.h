@@ -1,0 +1,31 @@
+/* Private to the informer: one consistent list of a collection, read page by page. */
+#pragma once
+
+#include "kube/client.h"
+
+typedef struct Collection {
+    KubeClient *client;
+    const KubeResource *resource;
+    char *namespace;
+    char *selectors; /* the end of each query, escaped */
+} Collection;
+
+/* Starts a list or a watch, whose answer goes to `data`. */
+KubeCall *collection_read(const Collection *collection, const char *query, Millis timeout,
+                          HttpData *data, KubeDone *done, void *context);
+
+typedef struct Listing Listing;
+
+typedef struct ListingOptions {
+    bool unpaged;
+    Millis page_timeout;
+    void (*item)(Json *object, void *context); /* in no particular order */
+
+    /* Gets the list's version, or 0 and the failure. It must free the listing. */
+    void (*done)(uint64_t version, const KubeReply *failure, void *context);
+    void *context;
+} ListingOptions;
+
+/* `collection` must outlive it. */
+Listing *listing_start(const Collection *collection, const ListingOptions *options);
+void listing_free(Listing *listing);
