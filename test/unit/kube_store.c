@@ -1,0 +1,122 @@
+#include "kube/store.h"
+#include "support/scratch.h"
+
+#include <criterion/criterion.h>
+
+static Store store;
+static const char *story = "";
+
+/* An object named "pod", whose value is "UID@VERSION". */
+static Json *pod(const char *uid, int version) {
+    return scratch_json(
+        str("{'metadata': {'name': 'pod', 'uid': '%s', 'resourceVersion': '%d'}}", uid, version));
+}
+
+static void *updated(void *value, Json *object, void *context) {
+    (void)context;
+    const char *text = str("%s@%s", JSON_STRING(object, "metadata", "uid"),
+                           JSON_STRING(object, "metadata", "resourceVersion"));
+    story = str("%s%s%s ", story, value ? "~" : "+", text);
+    return (void *)text;
+}
+
+static void removed(void *value, void *context) {
+    (void)context;
+    cr_assert_null(store_get(&store, NULL, "pod"));
+    story = str("%s-%s ", story, (char *)value);
+}
+
+static void list(Json *object, uint64_t version) {
+    store_begin_list(&store);
+    if (object)
+        store_listed(&store, object);
+    store_end_list(&store, version);
+}
+
+static void begin(void) {
+    store.handlers = (InformerOptions){.updated = updated, .removed = removed};
+    list(pod("a", 10), 10);
+    story = "";
+}
+
+static void end(void) {
+    store_clear(&store);
+    scratch_release_all();
+}
+
+TestSuite(store, .init = begin, .fini = end);
+
+Test(store, keeps_an_own_write_until_the_watch_passes_it) {
+    store_offer(&store, pod("a", 13));
+    store_offer(&store, pod("a", 12));
+    for (int version = 11; version <= 14; version++)
+        store_changed(&store, pod("a", version), false);
+    ASSERT_TEXT(story, "~a@13 ~a@14 ");
+}
+
+Test(store, does_not_let_a_late_reply_bring_a_deleted_object_back) {
+    store_changed(&store, pod("a", 12), true);
+    store_offer(&store, pod("a", 11));
+    ASSERT_TEXT(story, "-a@10 ");
+}
+
+Test(store, ignores_the_late_events_of_a_replaced_object) {
+    store_offer(&store, pod("b", 20));
+    store_changed(&store, pod("a", 11), false);
+    store_changed(&store, pod("a", 12), true);
+    store_changed(&store, pod("b", 20), false);
+    ASSERT_TEXT(story, "-a@10 +b@20 ");
+}
+
+Test(store, keeps_a_forgotten_object_out_but_takes_its_successor) {
+    store_forget(&store, NULL, "pod", "other");
+    ASSERT_TEXT(story, "");
+    store_forget(&store, NULL, "pod", "a");
+    store_changed(&store, pod("a", 11), false);
+    store_offer(&store, pod("a", 12));
+    store_changed(&store, pod("a", 13), true);
+    store_changed(&store, pod("b", 14), false);
+    ASSERT_TEXT(story, "-a@10 +b@14 ");
+}
+
+Test(store, reports_only_the_differences_after_a_list) {
+    list(pod("a", 10), 20);
+    list(pod("b", 25), 30);
+    list(NULL, 40);
+    ASSERT_TEXT(story, "-a@10 +b@25 -b@25 ");
+}
+
+Test(store, keeps_what_it_learned_during_a_list_if_that_is_newer) {
+    store_begin_list(&store);
+    store_offer(&store, pod("a", 25));
+    store_listed(&store, pod("a", 15));
+    store_end_list(&store, 20);
+    store_begin_list(&store);
+    store_offer(&store, pod("b", 35));
+    store_end_list(&store, 30);
+    ASSERT_TEXT(story, "~a@25 -a@25 +b@35 ");
+}
+
+Test(store, drops_what_it_learned_during_a_list_if_the_list_is_newer) {
+    store_begin_list(&store);
+    store_offer(&store, pod("a", 15));
+    store_end_list(&store, 20);
+    ASSERT_TEXT(story, "~a@15 -a@15 ");
+}
+
+Test(store, does_not_revive_an_object_forgotten_during_a_list) {
+    store_begin_list(&store);
+    store_forget(&store, NULL, "pod", "a");
+    store_listed(&store, pod("a", 15));
+    store_end_list(&store, 20);
+    ASSERT_TEXT(story, "-a@10 ");
+}
+
+Test(store, follows_versions_that_go_backwards) {
+    store_offer(&store, pod("a", 50));
+    store_forget(&store, NULL, "pod", "a");
+    list(pod("a", 3), 5);
+    store_changed(&store, pod("a", 6), false);
+    store_offer(&store, pod("a", 7));
+    ASSERT_TEXT(story, "~a@50 -a@50 +a@3 ~a@6 ~a@7 ");
+}
