@@ -51,7 +51,7 @@ static size_t on_body(char *data, size_t unit, size_t count, void *context) {
     return (transfer->streaming ? deliver : collect)(transfer, data, size) ? size : 0;
 }
 
-static size_t on_header(char *line, size_t unit, size_t count, void *context) {
+static size_t on_header(const char *line, size_t unit, size_t count, void *context) {
     Transfer *transfer = context;
     bool last = line[0] == '\r' || line[0] == '\n';
     if (last && !transfer->streaming && status_of(transfer) / 100 == 2) {

@@ -13,7 +13,8 @@ typedef struct Turns {
     struct Flow *flows;
 } Turns;
 
-void turns_add(Turns *turns, const char *flow, Turn *turn);
+/* Puts the turn at the end of the flow of that name. */
+void turns_add(Turns *turns, const char *name, Turn *turn);
 void turns_remove(Turns *turns, Turn *turn);
 
 /* Removes the next turn and returns its owner, or NULL. */
