@@ -1,0 +1,30 @@
+/* Bare TCP connections, for the requests that no HTTP client would send. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct Raw Raw;
+
+/* Connects to the port of a URL on 127.0.0.1. It reads only when the test looks. */
+Raw *raw_open(const char *url);
+void raw_close(Raw *raw);
+
+/* Sends as much as the kernel takes at once. Returns false if the connection has broken. */
+bool raw_offer(Raw *raw, const char *text);
+
+/* Sends it all, or until the connection breaks. Returns the same connection. */
+Raw *raw_send(Raw *raw, const char *text);
+
+/* All that has arrived so far, valid until the next look. */
+const char *raw_text(Raw *raw);
+
+/* Whether the server has closed its side. */
+bool raw_ended(Raw *raw);
+
+/* These wait, and return what has arrived. */
+const char *raw_await(Raw *raw, const char *part);
+const char *raw_await_end(Raw *raw);
+
+/* `text`, so many times over. */
+const char *repeated(const char *text, size_t count);
