@@ -18,13 +18,13 @@ typedef struct Extension {
 DEFINE_AUTO(BIGNUM, BN_free)
 DEFINE_AUTO(X509_EXTENSION, X509_EXTENSION_free)
 
-Identity *identity_from_pem(const char *chain, const char *key, Error *error) {
+KeyPair *key_pair_from_pem(const char *chain, const char *key, Error *error) {
     AUTO(certificates_free) Certificates *certificates = pem_read_certificates(chain, error);
     if (!certificates)
         return NULL;
-    AUTO(identity_free)
-    Identity *identity = NEW(Identity, .certificate = sk_X509_shift(certificates),
-                             .key = pem_read_private_key(key, error));
+    AUTO(key_pair_free)
+    KeyPair *identity = NEW(KeyPair, .certificate = sk_X509_shift(certificates),
+                            .key = pem_read_private_key(key, error));
     if (!identity->key)
         return NULL;
     if (X509_check_private_key(identity->certificate, identity->key) == 1)
@@ -33,7 +33,7 @@ Identity *identity_from_pem(const char *chain, const char *key, Error *error) {
     return NULL;
 }
 
-void identity_free(Identity *identity) {
+void key_pair_free(KeyPair *identity) {
     if (!identity)
         return;
     X509_free(identity->certificate);
@@ -67,10 +67,10 @@ static bool extend(X509 *certificate, X509 *issuer, const Extension extensions[]
 }
 
 /* Takes the key over. Without an issuer, the certificate signs itself. */
-static Identity *issue(const char *name, EVP_PKEY *key, const Identity *issuer, Validity validity,
-                       const Extension extensions[]) {
-    AUTO(identity_free)
-    Identity *identity = NEW(Identity, .certificate = allocated(X509_new()), .key = key);
+static KeyPair *issue(const char *name, EVP_PKEY *key, const KeyPair *issuer, Validity validity,
+                      const Extension extensions[]) {
+    AUTO(key_pair_free)
+    KeyPair *identity = NEW(KeyPair, .certificate = allocated(X509_new()), .key = key);
     X509 *certificate = identity->certificate;
     issuer = issuer ? issuer : identity;
     if (fill_in(certificate, name, key, validity) &&
@@ -85,7 +85,7 @@ static EVP_PKEY *key_new(void) {
     return allocated(EVP_EC_gen("P-256"));
 }
 
-Identity *identity_new_authority(const Identity *previous, Validity validity) {
+KeyPair *key_pair_new_authority(const KeyPair *previous, Validity validity) {
     static const Extension EXTENSIONS[] = {{NID_basic_constraints, "critical,CA:TRUE,pathlen:0"},
                                            {NID_key_usage, "critical,keyCertSign"},
                                            {NID_subject_key_identifier, "hash"},
@@ -94,8 +94,7 @@ Identity *identity_new_authority(const Identity *previous, Validity validity) {
     return allocated(issue("hotpool CA", key, NULL, validity, EXTENSIONS));
 }
 
-Identity *identity_new_serving(const Identity *authority, const char *namespace,
-                               Validity validity) {
+KeyPair *key_pair_new_serving(const KeyPair *authority, const char *namespace, Validity validity) {
     AUTO(free)
     char *names = text_format("DNS:" SERVICE ",DNS:" SERVICE ".%s,DNS:" SERVICE ".%s.svc,"
                               "DNS:" SERVICE ".%s.svc.cluster.local,"

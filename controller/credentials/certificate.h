@@ -11,23 +11,23 @@ typedef struct Validity {
 } Validity;
 
 /* A certificate with its private key. */
-typedef struct Identity {
+typedef struct KeyPair {
     X509 *certificate;
     EVP_PKEY *key;
-} Identity;
+} KeyPair;
 
 /* Takes the first certificate of a chain, which the key must match. */
-Identity *identity_from_pem(const char *chain, const char *key, Error *error);
-void identity_free(Identity *identity);
-DEFINE_AUTO(Identity, identity_free)
+KeyPair *key_pair_from_pem(const char *chain, const char *key, Error *error);
+void key_pair_free(KeyPair *identity);
+DEFINE_AUTO(KeyPair, key_pair_free)
 
 /* A renewed CA keeps the name and the key of `previous`, so that clients verify its certificates
  * with either. That is NULL for a new one. */
-Identity *identity_new_authority(const Identity *previous, Validity validity);
+KeyPair *key_pair_new_authority(const KeyPair *previous, Validity validity);
 
 /* For the shim's Service in that namespace, and for a port-forward to it. NULL if the authority's
  * key cannot sign. */
-Identity *identity_new_serving(const Identity *authority, const char *namespace, Validity validity);
+KeyPair *key_pair_new_serving(const KeyPair *authority, const char *namespace, Validity validity);
 
 Validity certificate_validity(const X509 *certificate);
 

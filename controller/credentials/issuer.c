@@ -38,12 +38,12 @@ static Validity valid_for(Millis lifetime) {
     return (Validity){clock_wall() - CLOCK_SKEW, clock_wall() + lifetime};
 }
 
-static Identity *identity_in(const Stored *secret, Error *error) {
-    return identity_from_pem(stored_text(secret, CERTIFICATE_ENTRY),
+static KeyPair *key_pair_in(const Stored *secret, Error *error) {
+    return key_pair_from_pem(stored_text(secret, CERTIFICATE_ENTRY),
                              stored_text(secret, CERTIFICATE_KEY_ENTRY), error);
 }
 
-static Json *entries_of(const Identity *identity) {
+static Json *entries_of(const KeyPair *identity) {
     AUTO(free) char *certificate = pem_of_certificate(identity->certificate);
     AUTO(free) char *key = pem_of_private_key(identity->key);
     return JSON_OBJECT({CERTIFICATE_ENTRY, json_string(certificate)},
@@ -51,7 +51,7 @@ static Json *entries_of(const Identity *identity) {
 }
 
 /* Whether an identity needs no renewal yet; if so, the recheck is set for when it will. */
-static bool lasts(Issuer *issuer, const Identity *identity) {
+static bool lasts(Issuer *issuer, const KeyPair *identity) {
     Millis left = identity ? certificate_renewal_time(identity->certificate) - clock_wall() : 0;
     if (left > 0)
         timer_start_within(issuer->recheck, left);
@@ -71,9 +71,9 @@ static void ensure_signing_key(void *context) {
 }
 
 /* NULL until the CA is stored and fit to sign. */
-static Identity *ensure_authority(Issuer *issuer) {
+static KeyPair *ensure_authority(Issuer *issuer) {
     Error error;
-    Identity *authority = identity_in(issuer->authority, &error);
+    KeyPair *authority = key_pair_in(issuer->authority, &error);
     if (is_supplied(issuer->authority)) {
         if (!authority)
             LOG_ERROR("the CA is unusable", "secret", AUTHORITY_SECRET, "error", error.message);
@@ -81,29 +81,29 @@ static Identity *ensure_authority(Issuer *issuer) {
     }
     if (lasts(issuer, authority))
         return authority;
-    AUTO(identity_free)
-    Identity *next = identity_new_authority(authority, valid_for(AUTHORITY_LIFETIME));
+    AUTO(key_pair_free)
+    KeyPair *next = key_pair_new_authority(authority, valid_for(AUTHORITY_LIFETIME));
     stored_write(issuer->authority, entries_of(next));
-    identity_free(authority);
+    key_pair_free(authority);
     return NULL;
 }
 
-static void store_serving(Issuer *issuer, const Identity *serving, const char *trusted) {
+static void store_serving(Issuer *issuer, const KeyPair *serving, const char *trusted) {
     Json *entries = entries_of(serving);
     json_set(entries, AUTHORITY_ENTRY, json_string(trusted));
     stored_write(issuer->serving, entries);
 }
 
-static void ensure_serving(Issuer *issuer, const Identity *authority) {
+static void ensure_serving(Issuer *issuer, const KeyPair *authority) {
     Error error;
-    AUTO(identity_free) Identity *serving = identity_in(issuer->serving, &error);
+    AUTO(key_pair_free) KeyPair *serving = key_pair_in(issuer->serving, &error);
     AUTO(free) char *anchor = pem_of_certificate(authority->certificate);
     const char *trusted = text_or(stored_text(issuer->serving, AUTHORITY_ENTRY), "");
 
     if (!lasts(issuer, serving)) {
-        AUTO(identity_free)
-        Identity *next =
-            identity_new_serving(authority, issuer->namespace, valid_for(SERVING_LIFETIME));
+        AUTO(key_pair_free)
+        KeyPair *next =
+            key_pair_new_serving(authority, issuer->namespace, valid_for(SERVING_LIFETIME));
         if (next)
             store_serving(issuer, next, anchor);
         else
@@ -149,7 +149,7 @@ static void ensure_certificates(void *context) {
     timer_start(issuer->recheck, RECHECK_INTERVAL);
     if (stored_settled(issuer->authority) && stored_settled(issuer->serving) &&
         !is_supplied(issuer->serving)) {
-        AUTO(identity_free) Identity *authority = ensure_authority(issuer);
+        AUTO(key_pair_free) KeyPair *authority = ensure_authority(issuer);
         if (authority)
             ensure_serving(issuer, authority);
     }

@@ -13,12 +13,6 @@ typedef struct ProfileFloor {
     int64_t workers;
 } ProfileFloor;
 
-/* A number of workers and the sum of their profiles. */
-typedef struct Footprint {
-    int64_t workers;
-    Profile size;
-} Footprint;
-
 typedef struct OrgSpec {
     int64_t floor;
     int64_t max_workers; /* or UNLIMITED */

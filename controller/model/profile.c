@@ -5,6 +5,16 @@ Profile profile_or(Profile profile, Profile fallback) {
                      profile.memory ? profile.memory : fallback.memory};
 }
 
+static int64_t add(int64_t a, int64_t b) {
+    return a > INT64_MAX - b ? INT64_MAX : a + b;
+}
+
+Footprint footprint_add(Footprint footprint, Profile profile) {
+    return (Footprint){
+        footprint.workers + 1,
+        {add(footprint.size.cpu, profile.cpu), add(footprint.size.memory, profile.memory)}};
+}
+
 static bool field_quantity(Json *parent, const char *key, Resource resource, int64_t *amount,
                            Error *error) {
     Json *field = JSON_AT(parent, key);

@@ -16,6 +16,15 @@ static inline bool profile_equal(Profile a, Profile b) {
 /* `profile`, with each 0 replaced from `fallback`. */
 Profile profile_or(Profile profile, Profile fallback);
 
+/* A number of workers and the sum of their profiles. */
+typedef struct Footprint {
+    int64_t workers;
+    Profile size;
+} Footprint;
+
+/* With one more worker. Sums stop at INT64_MAX. */
+Footprint footprint_add(Footprint footprint, Profile profile);
+
 /* Reads {cpu, memory}, as strings or numbers. What is absent is left alone. */
 bool profile_decode(Json *object, Profile *profile, Error *error);
 

@@ -29,8 +29,8 @@ typedef struct Request {
 
     /* Known to this process only. */
     Millis seen_at;
-    bool busy;   /* a write to it is in flight */
-    bool closed; /* it has had its outcome, and is to be deleted */
+    unsigned writes; /* in flight */
+    bool closed;     /* it has had its outcome, and is to be deleted */
     Org *org;
     UT_hash_handle hh;
 } Request;

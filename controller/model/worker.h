@@ -37,7 +37,8 @@ typedef struct Worker {
     Activation activation;
     char *activation_error; /* the hook's latest failure */
     bool stray;             /* it only looks like one of the pool's pods */
-    bool spared;            /* the last plan kept it for a floor */
+    Millis spared_since;    /* names the stay for which a floor was last seen to keep it */
+    bool failed;            /* its failure to start has been reported */
 } Worker;
 
 /* Brings a worker up to date with its pod. It must not be filed in an org meanwhile. */

@@ -26,16 +26,9 @@ bool caps_forbid_parking(const Worker *worker) {
            org->workers[WORKER_HOT_IDLE].count >= org->spec.max_workers;
 }
 
-/* Sums stop at UNLIMITED rather than overflow. */
-static int64_t add(int64_t a, int64_t b) {
-    return a > UNLIMITED - b ? UNLIMITED : a + b;
-}
-
 bool caps_fit_under_ceiling(const Org *org, Footprint *parked, Profile profile) {
     const Footprint *ceiling = &org->spec.max_hot_idle;
-    const Footprint sum = {
-        parked->workers + 1,
-        {add(parked->size.cpu, profile.cpu), add(parked->size.memory, profile.memory)}};
+    const Footprint sum = footprint_add(*parked, profile);
     if (sum.workers > ceiling->workers || sum.size.cpu > ceiling->size.cpu ||
         sum.size.memory > ceiling->size.memory)
         return false;

@@ -9,7 +9,7 @@ static void *make_room(void *array, size_t count, size_t size) {
 void plan_add(Plan *plan, const Step *step) {
     if (step->worker && step->worker->writes && step->kind != STEP_ACTIVATE)
         return;
-    if (step->request && step->request->busy && step->kind != STEP_SPAWN)
+    if (step->request && step->request->writes && step->kind != STEP_SPAWN)
         return;
     plan->steps = make_room(plan->steps, plan->step_count, sizeof *plan->steps);
     plan->steps[plan->step_count++] = *step;

@@ -1,0 +1,31 @@
+#include "daemon/daemon.h"
+#include "reconcile/controller.h"
+
+static const Command COMMAND = {
+    .name = "hotpool-controller",
+    .summary = "Starts, parks and retires the workers of hotpool's WorkerPools and Orgs.",
+    .flags = (const Flag *const[]){DAEMON_FLAGS, NULL},
+};
+
+static const char *unready(void *controller) {
+    return controller_synced(controller) ? NULL : "the caches are not synced yet";
+}
+
+static void on_resigned(void *context) {
+    (void)context;
+    loop_stop();
+}
+
+static void stop(void *controller) {
+    controller_resign(controller, on_resigned, NULL);
+}
+
+int main(int argc, char *argv[]) {
+    flags_parse(&COMMAND, argc, argv);
+    AUTO(daemon_free) Daemon *daemon = daemon_new(&COMMAND);
+    AUTO(controller_free)
+    Controller *controller =
+        controller_new(daemon->kube, daemon->namespace, daemon->system_namespace);
+    daemon_run(daemon, &(Service){unready, stop, controller});
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,206 @@
+#include "fleet/tables.h"
+
+#include "model/keys.h"
+#include "model/roster.h"
+
+const KubeResource KUBE_POOLS = {"/apis/" HOTPOOL_API_VERSION, "workerpools"};
+const KubeResource KUBE_ORGS = {"/apis/" HOTPOOL_API_VERSION, "orgs"};
+const KubeResource KUBE_REQUESTS = {"/apis/" HOTPOOL_API_VERSION, "workerrequests"};
+
+void fleet_settle(Fleet *fleet, Org *org) {
+    const TokenKey *key = fleet_key(fleet);
+    org_settle(org, key ? token_key_public_pem(key) : NULL);
+    if (fleet->synced && fleet->listener->org_changed)
+        fleet->listener->org_changed(org, fleet->context);
+}
+
+static void settle_all(Fleet *fleet) {
+    for (Org *org = fleet->orgs; org; org = org->hh.next)
+        fleet_settle(fleet, org);
+}
+
+/* The first lists arrive in any order, so nothing is put together before all are in. */
+static void on_listed(void *context) {
+    Fleet *fleet = context;
+    for (Kind kind = 0; kind <= KIND_POD; kind++)
+        if (!informer_synced(fleet->informers[kind]))
+            return;
+    if (fleet->synced || !keyring_synced(fleet->keyring))
+        return;
+    for (Org *org = fleet->orgs; org; org = org->hh.next)
+        roster_refile(org);
+    settle_all(fleet);
+    fleet->synced = true;
+    if (fleet->listener->synced)
+        fleet->listener->synced(fleet->context);
+}
+
+static void on_key_changed(void *context) {
+    Fleet *fleet = context;
+    if (fleet->synced)
+        settle_all(fleet);
+    else
+        on_listed(fleet);
+}
+
+static bool is_unused(const Org *org) {
+    return !org->exists && !roster_size(org) && !org->strays && !org->requests;
+}
+
+/* Orgs and pools are freed here alone, between other callbacks, so none of those can have one
+ * pulled from under it. */
+static void sweep(void *context) {
+    Fleet *fleet = context;
+    Org *org, *next_org;
+    HASH_ITER(hh, fleet->orgs, org, next_org) {
+        if (!is_unused(org))
+            continue;
+        if (org->attachment)
+            fleet->listener->org_detach(org, fleet->context);
+        HASH_DEL(fleet->orgs, org);
+        org_free(org);
+    }
+    Pool *pool, *next_pool;
+    HASH_ITER(hh, fleet->pools, pool, next_pool) {
+        if (pool->exists || pool->orgs)
+            continue;
+        if (pool->attachment)
+            fleet->listener->pool_detach(pool, fleet->context);
+        HASH_DEL(fleet->pools, pool);
+        pool_free(pool);
+    }
+}
+
+void fleet_tidy(Fleet *fleet, const Org *org) {
+    if (!org || is_unused(org))
+        timer_start_within(fleet->sweep, SECOND);
+}
+
+Fleet *fleet_new(const FleetOptions *options) {
+    Fleet *fleet = NEW(Fleet, .kube = options->kube, .listener = options->listener,
+                       .context = options->context);
+    fleet->sweep = timer_new(sweep, fleet);
+    fleet->keyring = keyring_new(fleet->kube, options->system_namespace, on_key_changed, fleet);
+    for (Kind kind = 0; kind <= KIND_POD; kind++) {
+        InformerOptions intake = FLEET_INTAKE[kind];
+        intake.namespace = options->namespace;
+        intake.listed = on_listed;
+        intake.context = fleet;
+        fleet->informers[kind] = informer_new(fleet->kube, &intake);
+    }
+    return fleet;
+}
+
+void fleet_free(Fleet *fleet) {
+    if (!fleet)
+        return;
+    fleet->synced = false;
+    for (int kind = KINDS; kind-- > 0;)
+        informer_free(fleet->informers[kind]);
+    sweep(fleet);
+    timer_free(fleet->sweep);
+    keyring_free(fleet->keyring);
+    free(fleet);
+}
+
+KubeClient *fleet_kube(const Fleet *fleet) {
+    return fleet->kube;
+}
+
+bool fleet_synced(const Fleet *fleet) {
+    return fleet->synced;
+}
+
+Millis fleet_silence(const Fleet *fleet) {
+    Millis silence = fleet->synced ? 0 : NEVER;
+    for (Kind kind = 0; kind <= KIND_POD; kind++)
+        silence = millis_max(silence, informer_silence(fleet->informers[kind]));
+    return silence;
+}
+
+const TokenKey *fleet_key(const Fleet *fleet) {
+    return keyring_key(fleet->keyring);
+}
+
+Pool *fleet_first_pool(const Fleet *fleet) {
+    return fleet->pools;
+}
+
+Pool *fleet_pool(const Fleet *fleet, const char *key) {
+    Pool *pool;
+    HASH_FIND_STR(fleet->pools, key, pool);
+    return pool;
+}
+
+Org *fleet_org(const Fleet *fleet, const char *key) {
+    Org *org;
+    HASH_FIND_STR(fleet->orgs, key, org);
+    return org;
+}
+
+Org *fleet_org_named(const Fleet *fleet, const char *namespace, const char *name) {
+    return informer_get(fleet->informers[KIND_ORG], namespace, name);
+}
+
+Worker *fleet_worker(const Fleet *fleet, const char *namespace, const char *name, const Uid *uid) {
+    Worker *worker = informer_get(fleet->informers[KIND_POD], namespace, name);
+    return worker && (!uid || text_equal(worker->uid.text, uid->text)) ? worker : NULL;
+}
+
+Pool *fleet_ensure_pool(Fleet *fleet, const char *namespace, const char *name) {
+    AUTO(free) char *key = text_format("%s/%s", namespace, name);
+    Pool *pool = fleet_pool(fleet, key);
+    if (!pool) {
+        pool = pool_new(namespace, name);
+        HASH_ADD_KEYPTR(hh, fleet->pools, pool->key, strlen(pool->key), pool);
+    }
+    return pool;
+}
+
+Org *fleet_ensure_org(Fleet *fleet, Json *object, const char *pool_name, const char *name,
+                      const char *uid) {
+    Pool *pool = fleet_ensure_pool(fleet, text_or(JSON_STRING(object, "metadata", "namespace"), ""),
+                                   text_or(pool_name, ""));
+    AUTO(free) char *key = text_format("%s/%s", pool->key, text_or(uid, ""));
+    Org *org = fleet_org(fleet, key);
+    if (!org) {
+        org = org_new(pool, text_or(name, ""), text_or(uid, ""));
+        HASH_ADD_KEYPTR(hh, fleet->orgs, org->key, strlen(org->key), org);
+    }
+    return org;
+}
+
+static Informer *informer_of(const Fleet *fleet, const KubeResource *resource) {
+    Kind kind = 0;
+    while (FLEET_INTAKE[kind].resource != resource)
+        kind++;
+    return fleet->informers[kind];
+}
+
+bool fleet_recognises(Json *pod) {
+    return JSON_AT(pod, "metadata", "labels", LABEL_POOL);
+}
+
+bool fleet_offer(Fleet *fleet, const KubeResource *resource, Json *object) {
+    if (resource == &KUBE_PODS && !fleet_recognises(object))
+        return false;
+    informer_offer(informer_of(fleet, resource), object);
+    return true;
+}
+
+void fleet_forget(Fleet *fleet, const KubeResource *resource, const char *namespace,
+                  const char *name, const Uid *uid) {
+    informer_forget(informer_of(fleet, resource), namespace, name, uid->text);
+}
+
+KubeCall *fleet_request(Fleet *fleet, const Org *org, const Request *request, KubeDone *done,
+                        void *context) {
+    AUTO(json_free) Json *object = request_encode(request, org);
+    return kube_call(fleet->kube, &(KubeRequest){.verb = KUBE_CREATE,
+                                                 .resource = &KUBE_REQUESTS,
+                                                 .namespace = org->pool->namespace,
+                                                 .body = object,
+                                                 .flow = org->uid.text,
+                                                 .done = done,
+                                                 .context = context});
+}

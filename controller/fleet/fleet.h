@@ -1,0 +1,82 @@
+/* The live picture of all pools, orgs, workers and requests, as both servers keep it. */
+#pragma once
+
+#include "credentials/token.h"
+#include "kube/informer.h"
+#include "model/org.h"
+
+extern const KubeResource KUBE_POOLS, KUBE_ORGS, KUBE_REQUESTS;
+
+typedef struct Fleet Fleet;
+
+/* Each is optional. They run in the middle of an update, so they may look and schedule, but not
+ * change the fleet. Nothing is reported as changed before `synced` has run. */
+typedef struct FleetListener {
+    Callback *synced;
+    void (*pool_changed)(Pool *pool, void *context);
+    void (*org_changed)(Org *org, void *context);
+
+    /* With `gone`, the object has left its org's roster, and is freed next. */
+    void (*worker_changed)(Worker *worker, bool gone, void *context);
+    void (*request_changed)(Request *request, bool gone, void *context);
+
+    /* Frees an attachment, just before its pool or org is freed. */
+    void (*pool_detach)(Pool *pool, void *context);
+    void (*org_detach)(Org *org, void *context);
+} FleetListener;
+
+typedef struct FleetOptions {
+    KubeClient *kube;
+    const char *namespace; /* NULL means all */
+    const char *system_namespace;
+    const FleetListener *listener;
+    void *context;
+} FleetOptions;
+
+Fleet *fleet_new(const FleetOptions *options);
+void fleet_free(Fleet *fleet);
+
+KubeClient *fleet_kube(const Fleet *fleet);
+bool fleet_synced(const Fleet *fleet);
+
+/* How long ago the picture was last known to be current. */
+Millis fleet_silence(const Fleet *fleet);
+
+/* NULL until the controller has made one. Do not keep it past this turn of the loop. */
+const TokenKey *fleet_key(const Fleet *fleet);
+
+/* Any update may free a worker or a request, and any turn of the loop a pool or an org. So keep
+ * keys and names, not pointers. */
+Pool *fleet_pool(const Fleet *fleet, const char *key);
+Org *fleet_org(const Fleet *fleet, const char *key);
+Org *fleet_org_named(const Fleet *fleet, const char *namespace, const char *name);
+
+/* Strays too. With a `uid`, only that very pod. */
+Worker *fleet_worker(const Fleet *fleet, const char *namespace, const char *name, const Uid *uid);
+
+#define POOLS_FOREACH(pool, fleet) \
+    for (Pool * (pool) = fleet_first_pool(fleet); (pool); (pool) = (pool)->hh.next)
+#define ORGS_FOREACH(org, pool) for (Org * (org) = (pool)->orgs; (org); (org) = (org)->next)
+Pool *fleet_first_pool(const Fleet *fleet);
+
+/* Whether a pod carries the label by which hotpool watches. */
+bool fleet_recognises(Json *pod);
+
+/* Takes in what a write or a read returned, ahead of the watch. Returns false for a pod that it
+ * does not recognise. */
+bool fleet_offer(Fleet *fleet, const KubeResource *resource, Json *object);
+
+/* Takes in that an object is gone, ahead of the watch. */
+void fleet_forget(Fleet *fleet, const KubeResource *resource, const char *namespace,
+                  const char *name, const Uid *uid);
+
+/* Creates a WorkerRequest from a request's name, purpose, version, profile and deadline. */
+KubeCall *fleet_request(Fleet *fleet, const Org *org, const Request *request, KubeDone *done,
+                        void *context);
+
+/* Tells the listener of a change to a worker that this process made itself. */
+void fleet_touch(Fleet *fleet, Worker *worker);
+
+/* Has an org freed soon if it does not exist and nothing refers to it any more. With NULL, looks
+ * for such pools and orgs anyway. */
+void fleet_tidy(Fleet *fleet, const Org *org);

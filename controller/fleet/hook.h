@@ -1,0 +1,16 @@
+/* Calls a worker's activate or reset hook. */
+#pragma once
+
+#include "fleet/fleet.h"
+#include "http/client.h"
+
+/* The worker must have that hook and an address, and the fleet a key. */
+HttpCall *hook_call(const Fleet *fleet, const Worker *worker, TokenPurpose purpose, Millis timeout,
+                    HttpDone *done, void *context);
+
+static inline bool hook_succeeded(const HttpResponse *response) {
+    return response->status / 100 == 2;
+}
+
+/* What went wrong. It leaves out the body, which is the tenant's. */
+Error hook_failure(TokenPurpose purpose, const HttpResponse *response);

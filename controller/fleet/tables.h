@@ -1,0 +1,40 @@
+/* Private to fleet/. */
+#pragma once
+
+#include "credentials/keyring.h"
+#include "fleet/fleet.h"
+
+typedef enum Kind {
+    KIND_POOL,
+    KIND_ORG,
+    KIND_REQUEST,
+    KIND_POD,
+} Kind;
+
+enum {
+    KINDS = KIND_POD + 1
+};
+
+struct Fleet {
+    KubeClient *kube;
+    const FleetListener *listener;
+    void *context;
+    bool synced;
+
+    Informer *informers[KINDS];
+    Keyring *keyring;
+    Timer *sweep;
+    Pool *pools; /* by key */
+    Org *orgs;   /* by key */
+};
+
+/* These find, or make a stand-in. */
+Pool *fleet_ensure_pool(Fleet *fleet, const char *namespace, const char *name);
+Org *fleet_ensure_org(Fleet *fleet, Json *object, const char *pool, const char *name,
+                      const char *uid);
+
+/* Works out an org's effective settings afresh, and reports it as changed. */
+void fleet_settle(Fleet *fleet, Org *org);
+
+/* intake.c: the resource, selector and handlers for each informer. */
+extern const InformerOptions FLEET_INTAKE[KINDS];

@@ -1,0 +1,203 @@
+/* A write is a PATCH that is conditional on the pod's UID and resourceVersion. When it gets no
+ * answer, the pod is read: if it shows the new standing, the write landed. If it is unchanged, the
+ * write may still be on its way, so the very same PATCH is sent again. At most one of the two can
+ * land, and after a conflict another read tells whether it was ours. */
+#include "fleet/write.h"
+
+#include "base/log.h"
+#include "telemetry/metrics.h"
+
+/* How long a shim keeps trying: while nothing can have landed, and when something may have. */
+#define PATIENCE (3 * SECOND)
+#define PATIENCE_IN_DOUBT (20 * SECOND)
+
+static Metric transitions = {
+    .name = "hotpool_transitions_total",
+    .help = "Changes of a worker's state that this process wrote.",
+    .type = METRIC_COUNTER,
+    .labels = {"from", "to", "reason"},
+};
+
+struct WorkerWrite {
+    Fleet *fleet;
+    Writer writer;
+    char *namespace;
+    char *name;
+    Uid uid;
+    Uid org;
+    uint64_t revision;
+    WorkerState from;
+    Cause cause;
+    Standing to;
+    Json *patch;
+
+    Millis started;
+    unsigned failures;
+    bool in_doubt;
+    KubeCall *call;
+    Timer *pause;
+    Callback *resume;
+
+    WriteDone *done;
+    void *context;
+};
+
+static void send_patch(void *context);
+static void send_read(void *context);
+
+Worker *worker_write_subject(const WorkerWrite *write) {
+    return fleet_worker(write->fleet, write->namespace, write->name, &write->uid);
+}
+
+void worker_write_cancel(WorkerWrite *write) {
+    if (!write)
+        return;
+    Worker *worker = worker_write_subject(write);
+    if (worker && worker->writes)
+        worker->writes--;
+    kube_call_cancel(write->call);
+    timer_free(write->pause);
+    json_free(write->patch);
+    free(write->namespace);
+    free(write->name);
+    free(write);
+}
+
+static void record(const WorkerWrite *write, const Worker *worker) {
+    const char *from = worker_state_name(write->from), *to = worker_state_name(write->to.state);
+    if (write->from != write->to.state)
+        metric_add(&transitions, LABELS(from, to, cause_name(write->cause)), 1);
+    bool retired = write->to.state == WORKER_RETIRED;
+    LOG_AT(retired ? LOG_LEVEL_INFO : LOG_LEVEL_DEBUG, retired ? "worker retired" : "worker moved",
+           "namespace", write->namespace, "org", worker ? worker->org->name : NULL, "pod",
+           write->name, "from", from, "to", to, "reason", cause_name(write->cause));
+}
+
+static void finish(WorkerWrite *write, WriteOutcome outcome, const char *message) {
+    const WriteResult result = {outcome, write->in_doubt, worker_write_subject(write), message};
+    const WorkerWrite ended = *write;
+    if (outcome == WRITE_APPLIED)
+        record(write, result.worker);
+    worker_write_cancel(write);
+    if (result.worker && outcome != WRITE_FAILED)
+        fleet_touch(ended.fleet, result.worker);
+    ended.done(&result, ended.context);
+}
+
+static void finish_gone(WorkerWrite *write) {
+    fleet_forget(write->fleet, &KUBE_PODS, write->namespace, write->name, &write->uid);
+    finish(write, WRITE_STALE, NULL);
+}
+
+static void on_pause_over(void *context) {
+    WorkerWrite *write = context;
+    write->resume(write);
+}
+
+static void retry(WorkerWrite *write, Callback *step, const char *message) {
+    Millis patience = write->in_doubt ? PATIENCE_IN_DOUBT : PATIENCE;
+    if (write->writer == WRITER_CONTROLLER || clock_steady() - write->started >= patience) {
+        finish(write, WRITE_FAILED, message);
+        return;
+    }
+    if (!write->pause)
+        write->pause = timer_new(on_pause_over, write);
+    write->resume = step;
+    timer_start(write->pause, backoff_delay(++write->failures, 25, SECOND));
+}
+
+/* Judges by a cache that is at least as new as the last attempt. */
+static void judge(WorkerWrite *write) {
+    const Worker *worker = worker_write_subject(write);
+    bool unchanged = worker && worker->revision == write->revision;
+    if (unchanged && write->in_doubt)
+        retry(write, send_patch, "the API server did not confirm the write");
+    else if (worker && write->in_doubt && standing_equal(&worker->standing, &write->to))
+        finish(write, WRITE_APPLIED, NULL);
+    else
+        finish(write, WRITE_STALE, NULL);
+}
+
+static void on_read(const KubeReply *reply, void *context) {
+    WorkerWrite *write = context;
+    write->call = NULL;
+    if (reply->outcome == KUBE_OK && fleet_offer(write->fleet, &KUBE_PODS, reply->object))
+        judge(write);
+    else if (reply->outcome == KUBE_OK || reply->outcome == KUBE_NOT_FOUND)
+        finish_gone(write);
+    else
+        retry(write, send_read, reply->message);
+}
+
+/* The watch has usually brought the write that won, which saves the read. */
+static void refresh(WorkerWrite *write) {
+    const Worker *worker = worker_write_subject(write);
+    if (!worker || worker->revision != write->revision)
+        judge(write);
+    else
+        send_read(write);
+}
+
+static void on_patched(const KubeReply *reply, void *context) {
+    WorkerWrite *write = context;
+    write->call = NULL;
+    switch (reply->outcome) {
+    case KUBE_OK:
+        fleet_offer(write->fleet, &KUBE_PODS, reply->object);
+        finish(write, WRITE_APPLIED, NULL);
+        break;
+    case KUBE_NOT_FOUND:
+        finish_gone(write);
+        break;
+    case KUBE_UNKNOWN:
+        write->in_doubt = true;
+        refresh(write);
+        break;
+    case KUBE_CONFLICT:
+        refresh(write);
+        break;
+    case KUBE_UNSENT:
+        retry(write, send_patch, reply->message);
+        break;
+    case KUBE_REFUSED:
+        finish(write, WRITE_FAILED, reply->message);
+        break;
+    }
+}
+
+static void call_api(WorkerWrite *write, KubeVerb verb, Json *body, KubeDone *done) {
+    write->call = kube_call(
+        fleet_kube(write->fleet),
+        &(KubeRequest){.verb = verb,
+                       .resource = &KUBE_PODS,
+                       .namespace = write->namespace,
+                       .name = write->name,
+                       .body = body,
+                       .lane = write->writer == WRITER_SHIM ? KUBE_LANE_SESSION : KUBE_LANE_NORMAL,
+                       .flow = write->org.text,
+                       .done = done,
+                       .context = write});
+}
+
+static void send_patch(void *context) {
+    WorkerWrite *write = context;
+    call_api(write, KUBE_PATCH, write->patch, on_patched);
+}
+
+static void send_read(void *context) {
+    call_api(context, KUBE_GET, NULL, on_read);
+}
+
+WorkerWrite *worker_write(Fleet *fleet, Writer writer, Worker *worker, const Transition *transition,
+                          WriteDone *done, void *context) {
+    WorkerWrite *write =
+        NEW(WorkerWrite, .fleet = fleet, .writer = writer,
+            .namespace = text_copy(worker->org->pool->namespace), .name = text_copy(worker->name),
+            .uid = worker->uid, .org = worker->org->uid, .revision = worker->revision,
+            .from = worker->standing.state, .cause = transition->cause, .to = transition->to,
+            .patch = transition_patch(worker, transition), .started = clock_steady(), .done = done,
+            .context = context);
+    worker->writes++;
+    send_patch(write);
+    return write;
+}

@@ -1,0 +1,40 @@
+/* Applies one transition to a worker's pod, and finds out for certain what became of it. */
+#pragma once
+
+#include "fleet/fleet.h"
+#include "model/transition.h"
+
+typedef enum WriteOutcome {
+    WRITE_APPLIED,
+    WRITE_STALE,  /* the pod had changed or gone; the fleet now shows that, so decide afresh */
+    WRITE_FAILED, /* the API server refused it, or is out of reach */
+} WriteOutcome;
+
+typedef struct WriteResult {
+    WriteOutcome outcome;
+    bool in_doubt;       /* unless applied: an attempt went unanswered, and may have landed */
+    Worker *worker;      /* as it is now; NULL if it is gone */
+    const char *message; /* why it failed */
+} WriteResult;
+
+typedef void WriteDone(const WriteResult *result, void *context);
+
+typedef enum Writer {
+    /* A client is waiting: the write has the fast lane, and is repeated through brief trouble. */
+    WRITER_SHIM,
+    /* The write is tried once, because its reason may not outlast an outage. */
+    WRITER_CONTROLLER,
+} Writer;
+
+typedef struct WorkerWrite WorkerWrite;
+
+/* Counts in worker->writes until it ends. `done` runs once, on a later turn of the loop, and the
+ * handle is invalid from then on. */
+WorkerWrite *worker_write(Fleet *fleet, Writer writer, Worker *worker, const Transition *transition,
+                          WriteDone *done, void *context);
+
+/* Its worker, as the fleet has it now; NULL if it is gone. */
+Worker *worker_write_subject(const WorkerWrite *write);
+
+/* The write may land all the same. Accepts NULL. */
+void worker_write_cancel(WorkerWrite *write);

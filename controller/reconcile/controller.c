@@ -1,0 +1,128 @@
+#include "reconcile/controller.h"
+
+#include "base/log.h"
+#include "model/roster.h"
+#include "reconcile/books.h"
+#include "reconcile/spawn.h"
+
+struct Controller {
+    KubeClient *kube;
+    const char *namespace;
+    const char *system_namespace;
+    Fleet *fleet;
+    Lease *lease; /* NULL until the fleet is synced: a replica that cannot act must not lead */
+    Term *term;   /* NULL unless it leads */
+    bool resigned;
+};
+
+static void on_gained(void *context) {
+    Controller *controller = context;
+    controller->term =
+        term_begin(controller->fleet, controller->lease, controller->system_namespace);
+}
+
+static void on_lost(void *context) {
+    Controller *controller = context;
+    term_end(TAKE(controller->term));
+}
+
+static void on_synced(void *context) {
+    Controller *controller = context;
+    LOG_INFO("caches synced");
+    if (controller->resigned)
+        return;
+    /* Controllers of different namespaces may share a system namespace, and must all lead. */
+    bool shard =
+        controller->namespace && !text_equal(controller->namespace, controller->system_namespace);
+    AUTO(free)
+    char *name =
+        text_format("hotpool-controller%s%s", shard ? "-" : "", shard ? controller->namespace : "");
+    controller->lease =
+        lease_new(controller->kube, &(LeaseOptions){.namespace = controller->system_namespace,
+                                                    .name = name,
+                                                    .gained = on_gained,
+                                                    .lost = on_lost,
+                                                    .context = controller});
+}
+
+static void on_pool_changed(Pool *pool, void *context) {
+    const Controller *controller = context;
+    if (controller->term)
+        term_review_pool(controller->term, pool, 0);
+}
+
+static void on_org_changed(Org *org, void *context) {
+    const Controller *controller = context;
+    if (!controller->term)
+        return;
+    term_review_org(controller->term, org, 0);
+    term_review_pool(controller->term, org->pool, 0);
+}
+
+static void on_worker_changed(Worker *worker, bool gone, void *context) {
+    const Controller *controller = context;
+    if (!controller->term)
+        return;
+    if (gone)
+        term_review_pool(controller->term, worker->org->pool, 0);
+    else
+        spawn_note_arrival(controller->term, worker);
+    term_review_org(controller->term, worker->org, 0);
+}
+
+static void on_request_changed(Request *request, bool gone, void *context) {
+    (void)gone;
+    const Controller *controller = context;
+    if (controller->term)
+        term_review_org(controller->term, request->org, 0);
+}
+
+static void on_pool_detach(Pool *pool, void *context) {
+    (void)context;
+    pool_book_close(pool);
+}
+
+static void on_org_detach(Org *org, void *context) {
+    (void)context;
+    org_book_close(org);
+}
+
+static const FleetListener LISTENER = {
+    .synced = on_synced,
+    .pool_changed = on_pool_changed,
+    .org_changed = on_org_changed,
+    .worker_changed = on_worker_changed,
+    .request_changed = on_request_changed,
+    .pool_detach = on_pool_detach,
+    .org_detach = on_org_detach,
+};
+
+Controller *controller_new(KubeClient *kube, const char *namespace, const char *system_namespace) {
+    Controller *controller =
+        NEW(Controller, .kube = kube, .namespace = namespace, .system_namespace = system_namespace);
+    controller->fleet =
+        fleet_new(&(FleetOptions){kube, namespace, system_namespace, &LISTENER, controller});
+    return controller;
+}
+
+void controller_free(Controller *controller) {
+    if (!controller)
+        return;
+    on_lost(controller);
+    lease_free(controller->lease);
+    fleet_free(controller->fleet);
+    free(controller);
+}
+
+bool controller_synced(const Controller *controller) {
+    return fleet_synced(controller->fleet);
+}
+
+void controller_resign(Controller *controller, Callback *done, void *context) {
+    controller->resigned = true;
+    on_lost(controller);
+    if (controller->lease)
+        lease_resign(controller->lease, done, context);
+    else
+        done(context);
+}

@@ -1,0 +1,74 @@
+#include "reconcile/requests.h"
+
+#include "model/roster.h"
+#include "reconcile/task.h"
+
+static Request *task_request(const Task *task) {
+    const Org *org = task_org(task);
+    RequestName name;
+    TEXT_SET(name.text, task->name);
+    Request *request = org ? roster_request(org, &name) : NULL;
+    return request && text_equal(request->uid.text, task->uid.text) ? request : NULL;
+}
+
+static void unmark(Task *task) {
+    Request *request = task_request(task);
+    if (request)
+        request->writes--;
+}
+
+static Task *request_task(Term *term, Request *request) {
+    const Org *org = request->org;
+    Task *task =
+        task_new(sizeof *task, term, org->pool, org->key, request->name.text, &request->uid);
+    request->writes++;
+    task->unmark = unmark;
+    return task;
+}
+
+/* A conflict means that the name is another request's by now. */
+static bool is_gone(const KubeReply *reply) {
+    return reply->outcome == KUBE_NOT_FOUND || reply->outcome == KUBE_CONFLICT;
+}
+
+static void forget(const Task *task) {
+    fleet_forget(task->term->fleet, &KUBE_REQUESTS, task->namespace, task->name, &task->uid);
+}
+
+static void on_answered(const KubeReply *reply, void *context) {
+    Task *task = context;
+    task->call = NULL;
+    if (reply->outcome == KUBE_OK)
+        fleet_offer(task->term->fleet, &KUBE_REQUESTS, reply->object);
+    else if (reply->outcome == KUBE_NOT_FOUND)
+        forget(task);
+    task_finish(task, "answer",
+                reply->outcome == KUBE_OK || is_gone(reply) ? NULL : reply->message);
+}
+
+void request_answer(Term *term, Request *request, const Notice *answer) {
+    request->closed |= answer->refusal == REFUSAL_START_FAILED;
+    if (refusal_is_cap(answer->refusal))
+        term_announce(term, request->org, true, answer->reason, answer->message);
+    AUTO(json_free) Json *patch = request_answer_patch(request, answer);
+    task_call(request_task(term, request), (KubeRequest){.verb = KUBE_PATCH,
+                                                         .resource = &KUBE_REQUESTS,
+                                                         .name = request->name.text,
+                                                         .subresource = "status",
+                                                         .body = patch,
+                                                         .done = on_answered});
+}
+
+static void on_dropped(const KubeReply *reply, void *context) {
+    Task *task = context;
+    task->call = NULL;
+    bool done = reply->outcome == KUBE_OK || is_gone(reply);
+    if (done)
+        forget(task);
+    task_finish(task, "delete", done ? NULL : reply->message);
+}
+
+void request_drop(Term *term, Request *request) {
+    request->closed = true;
+    task_delete(request_task(term, request), &KUBE_REQUESTS, on_dropped);
+}

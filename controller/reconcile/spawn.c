@@ -1,0 +1,213 @@
+/* From the decision until its pod is in the cache, a new worker is in its org's roster as a
+ * stand-in, so that it counts under both caps however far the watch lags. The stand-in stays while
+ * the outcome of the create is unknown.
+ *
+ * Pods are named POOL-SLOT, with the slot below maxWorkers. A Lease does not stop a paused leader
+ * from acting once more, but there are no further names for it to create. */
+#include "reconcile/spawn.h"
+
+#include "base/log.h"
+#include "model/pod.h"
+#include "model/roster.h"
+#include "reconcile/books.h"
+#include "reconcile/starts.h"
+
+#include <inttypes.h>
+
+enum {
+    MAX_ATTEMPTS = 3,
+    MAX_COLLISIONS = 100
+};
+
+typedef struct Spawn {
+    Term *term;
+    char *key; /* NAMESPACE/NAME */
+    Worker *stand_in;
+    Json *pod;
+    unsigned attempts;
+    Error trouble; /* with the last create; empty if it was a conflict */
+    KubeCall *call;
+    Timer *pause;
+    UT_hash_handle hh;
+} Spawn;
+
+static void send_create(void *context);
+
+static Spawn *find_spawn(const Term *term, const char *namespace, const char *name) {
+    if (!term->spawns)
+        return NULL;
+    AUTO(free) char *key = text_format("%s/%s", namespace, name);
+    Spawn *spawn;
+    HASH_FIND_STR(term->spawns, key, spawn);
+    return spawn;
+}
+
+static void spawn_end(Spawn *spawn) {
+    Term *term = spawn->term;
+    Org *org = spawn->stand_in->org;
+    HASH_DEL(term->spawns, spawn);
+    kube_call_cancel(spawn->call);
+    timer_free(spawn->pause);
+    json_free(spawn->pod);
+    roster_remove(spawn->stand_in);
+    worker_free(spawn->stand_in);
+    free(spawn->key);
+    free(spawn);
+    term_review_org(term, org, 0);
+    term_review_pool(term, org->pool, 0);
+    fleet_tidy(term->fleet, org);
+}
+
+static void spawn_fail(Spawn *spawn, const char *reason, const char *message) {
+    const Notice cause = notice_of(REFUSAL_START_FAILED, reason, "%s", message);
+    start_failed(spawn->term, spawn->stand_in, &cause);
+    spawn_end(spawn);
+}
+
+/* Whoever made the pod, it is in the cache now, and the next plan knows what to do. */
+static bool take_in(Spawn *spawn, Json *pod) {
+    Fleet *fleet = spawn->term->fleet;
+    if (!fleet_recognises(pod))
+        return false;
+    pool_book(spawn->stand_in->org->pool)->collisions = 0;
+    spawn_end(spawn);
+    fleet_offer(fleet, &KUBE_PODS, pod);
+    return true;
+}
+
+static void skip_foreign_name(Spawn *spawn) {
+    Pool *pool = spawn->stand_in->org->pool;
+    if (++pool_book(pool)->collisions < millis_min(pool->spec.max_workers, MAX_COLLISIONS)) {
+        spawn_end(spawn);
+        return;
+    }
+    pool_book(pool)->collisions = 0;
+    AUTO(free)
+    char *message = text_format("pod %s and others that are not hotpool's hold the pool's names",
+                                spawn->stand_in->name);
+    spawn_fail(spawn, "NamesTaken", message);
+}
+
+static void try_again(Spawn *spawn) {
+    timer_start(spawn->pause, backoff_delay(spawn->attempts, 100, 2 * SECOND));
+}
+
+static void on_read(const KubeReply *reply, void *context) {
+    Spawn *spawn = context;
+    spawn->call = NULL;
+    if (reply->outcome == KUBE_OK) {
+        if (!take_in(spawn, reply->object))
+            skip_foreign_name(spawn);
+    } else if (reply->outcome == KUBE_NOT_FOUND && spawn->trouble.message[0] &&
+               spawn->attempts >= MAX_ATTEMPTS) {
+        spawn_fail(spawn, "CreateFailed", spawn->trouble.message);
+    } else {
+        try_again(spawn);
+    }
+}
+
+static void call_api(Spawn *spawn, KubeRequest request) {
+    const Org *org = spawn->stand_in->org;
+    request.resource = &KUBE_PODS;
+    request.namespace = org->pool->namespace;
+    request.flow = org->key;
+    request.context = spawn;
+    spawn->call = kube_call(fleet_kube(spawn->term->fleet), &request);
+}
+
+static void on_created(const KubeReply *reply, void *context) {
+    Spawn *spawn = context;
+    spawn->call = NULL;
+    switch (reply->outcome) {
+    case KUBE_OK:
+        if (!take_in(spawn, reply->object))
+            spawn_fail(spawn, "LabelsChanged", "an admission webhook removed hotpool's labels");
+        break;
+    case KUBE_CONFLICT:
+    case KUBE_UNKNOWN:
+        /* A steady 5xx, such as a webhook that is down, is a failure. Silence is not. */
+        TEXT_SET(spawn->trouble.message, reply->status >= 500 ? reply->message : "");
+        call_api(spawn,
+                 (KubeRequest){.verb = KUBE_GET, .name = spawn->stand_in->name, .done = on_read});
+        break;
+    case KUBE_UNSENT:
+        try_again(spawn);
+        break;
+    case KUBE_NOT_FOUND:
+    case KUBE_REFUSED:
+        spawn_fail(spawn,
+                   strstr(reply->message, "exceeded quota") ? "QuotaExceeded" : "CreateFailed",
+                   reply->message);
+        break;
+    }
+}
+
+/* The same name each time, so that at most one attempt can land. */
+static void send_create(void *context) {
+    Spawn *spawn = context;
+    spawn->attempts++;
+    call_api(spawn, (KubeRequest){.verb = KUBE_CREATE,
+                                  .query = "fieldValidation=Strict",
+                                  .body = spawn->pod,
+                                  .done = on_created});
+}
+
+/* Slots are used in rotation, so the search is short, and a name is not reused soon. */
+static char *free_name(const Term *term, Pool *pool) {
+    PoolBook *book = pool_book(pool);
+    for (int64_t tried = 0; tried < pool->spec.max_workers; tried++) {
+        int64_t slot = book->next_slot % pool->spec.max_workers;
+        book->next_slot = slot + 1;
+        AUTO(free) char *name = text_format("%s-%" PRId64, pool->name, slot);
+        if (!fleet_worker(term->fleet, pool->namespace, name, NULL) &&
+            !find_spawn(term, pool->namespace, name))
+            return TAKE(name);
+    }
+    return NULL;
+}
+
+void spawn_start(Term *term, Org *org, const Request *request, Profile profile) {
+    Millis now = clock_wall();
+    bool reserved = request && request->purpose == PURPOSE_SESSION;
+    AUTO(worker_free)
+    Worker *worker = NEW(Worker, .org = org, .name = free_name(term, org->pool),
+                         .pool_uid = org->pool->meta.uid, .version = org->version,
+                         .profile = profile, .created = now, .seen_at = now, .writes = 1,
+                         .standing = {.state = reserved ? WORKER_RESERVED : WORKER_IDLE,
+                                      .since = now,
+                                      .ttl = TTL_INHERITED,
+                                      .request = reserved ? request->name : (RequestName){""}});
+    if (!worker->name) {
+        const Notice cause =
+            notice_of(REFUSAL_START_FAILED, "NamesTaken",
+                      "pods that pool \"%s\" does not own hold its free names", org->pool->name);
+        start_failed(term, worker, &cause);
+        term_review_org(term, org, 0);
+        return;
+    }
+
+    LOG_INFO("creating worker", "namespace", org->pool->namespace, "org", org->name, "pod",
+             worker->name, "for", request ? request->name.text : "prewarm");
+    Spawn *spawn =
+        NEW(Spawn, .term = term, .key = text_format("%s/%s", org->pool->namespace, worker->name),
+            .pod = pod_build(worker, token_key_public_pem(fleet_key(term->fleet))));
+    spawn->stand_in = TAKE(worker);
+    spawn->pause = timer_new(send_create, spawn);
+    roster_add(org, spawn->stand_in);
+    HASH_ADD_KEYPTR(hh, term->spawns, spawn->key, strlen(spawn->key), spawn);
+    send_create(spawn);
+}
+
+void spawn_note_arrival(Term *term, const Worker *worker) {
+    Spawn *spawn = find_spawn(term, worker->org->pool->namespace, worker->name);
+    if (spawn && spawn->stand_in->org == worker->org &&
+        spawn->stand_in->standing.since == worker->standing.since) {
+        pool_book(worker->org->pool)->collisions = 0;
+        spawn_end(spawn);
+    }
+}
+
+void spawn_cancel_all(Term *term) {
+    while (term->spawns)
+        spawn_end(term->spawns);
+}

@@ -1,0 +1,104 @@
+#include "reconcile/starts.h"
+
+#include "base/duration.h"
+#include "base/log.h"
+#include "model/roster.h"
+#include "policy/match.h"
+#include "reconcile/requests.h"
+
+#define FIRST_BACKOFF ((Millis)500)
+#define LONGEST_BACKOFF (30 * SECOND)
+
+static Metric phases = {
+    .name = "hotpool_start_phase_seconds",
+    .help = "How long new workers took to be scheduled, then to get an address, then to activate.",
+    .type = METRIC_HISTOGRAM,
+    .labels = {"phase"},
+};
+
+static Metric failures = {
+    .name = "hotpool_start_failures_total",
+    .help = "Workers that could not be created, or did not start.",
+    .type = METRIC_COUNTER,
+    .labels = {"namespace", "org"},
+};
+
+static void observe(const char *phase, Millis from, Millis to) {
+    metric_observe(&phases, LABELS(phase), (double)millis_max(to - from, 0) / SECOND);
+}
+
+void start_succeeded(const Worker *worker) {
+    const Vitals *vitals = &worker->vitals;
+    if (match_is_current(worker))
+        org_set_failure(worker->org, NULL, 0);
+    observe("schedule", worker->seen_at, vitals->scheduled_at);
+    observe("boot", vitals->scheduled_at, vitals->addressed_at);
+    observe("activate", vitals->addressed_at, worker->standing.activated_at);
+    LOG_INFO("worker started", "namespace", worker->org->pool->namespace, "org", worker->org->name,
+             "pod", worker->name, "took",
+             duration_format(millis_max(worker->standing.activated_at - worker->seen_at, 0)).text);
+}
+
+static void fail_request(Term *term, const Org *org, RequestName name, const Notice *cause) {
+    Request *request = roster_request(org, &name);
+    if (request && !request->closed)
+        request_answer(term, request, cause);
+}
+
+static bool is_last_default_start(const Worker *failed) {
+    const Org *org = failed->org;
+    for (WorkerState state = 0; worker_state_is_starting(state); state++)
+        WORKERS_FOREACH(worker, org, state)
+            if (!worker->failed && match_is_compatible(worker, org->profile))
+                return false;
+    return profile_equal(failed->profile, org->profile);
+}
+
+void start_failed(Term *term, Worker *worker, const Notice *cause) {
+    Org *org = worker->org;
+    if (worker->failed || !match_is_current(worker))
+        return;
+    worker->failed = true;
+
+    Millis now = clock_wall();
+    org_set_failure(org, cause, now);
+    /* Starts that were under way together count as one attempt. */
+    if (worker->seen_at >= org->failure.retry_at)
+        org->failure.streak++;
+    org->failure.retry_at =
+        now + backoff_delay(org->failure.streak, FIRST_BACKOFF, LONGEST_BACKOFF);
+
+    metric_add(&failures, LABELS(org->pool->namespace, org->name), 1);
+    LOG_WARN("worker failed to start", "namespace", org->pool->namespace, "org", org->name, "pod",
+             worker->name, "reason", cause->reason, "cause", cause->message);
+    AUTO(free) char *story = text_format("%s: %s", cause->reason, cause->message);
+    term_announce(term, org, true, "StartFailed", story);
+
+    fail_request(term, org, worker->standing.request, cause);
+    if (is_last_default_start(worker))
+        fail_request(term, org, request_name_for_ready(org), cause);
+}
+
+void start_failed_in_pod(Term *term, Worker *worker) {
+    Notice cause = worker_notice(worker, REFUSAL_START_FAILED);
+    Millis limit = worker->org->pool->spec.startup_timeout;
+    if (clock_wall() >= worker->created + limit)
+        cause = notice_of(cause.refusal, cause.reason, "%s (the startupTimeout of %s has passed)",
+                          cause.message, duration_format(limit).text);
+    start_failed(term, worker, &cause);
+}
+
+void start_note_trouble(Term *term, Org *org) {
+    for (WorkerState state = 0; worker_state_is_starting(state); state++)
+        WORKERS_FOREACH(worker, org, state) {
+            if (!worker->vitals.troubled || worker_is_leaving(worker) || !match_is_current(worker))
+                continue;
+            const Notice cause = worker_notice(worker, REFUSAL_NONE);
+            const StartFailure *known = org_failure(org);
+            if (!known || !text_equal(known->reason, cause.reason)) {
+                org_set_failure(org, &cause, clock_wall());
+                term_announce(term, org, true, cause.reason, cause.message);
+            }
+            return;
+        }
+}

@@ -1,0 +1,168 @@
+#include "reconcile/status.h"
+
+#include "model/roster.h"
+#include "policy/floor.h"
+#include "policy/readiness.h"
+
+#include <inttypes.h>
+
+/* A session that is over within this time leaves no trace in the status, and so costs no write. */
+#define STATUS_DELAY ((Millis)400)
+
+/* A status in the making, beside the stored one. */
+typedef struct Draft {
+    Subject subject;
+    Json *stored;
+    Json *status;
+} Draft;
+
+typedef struct Counts {
+    int64_t workers, starting, hot, hot_idle, floor_protected;
+} Counts;
+
+void status_schedule(Term *term, Subject subject) {
+    const Chore *chores =
+        subject.org ? org_book(subject.org)->chores : pool_book(subject.pool)->chores;
+    Millis delay = millis_max(STATUS_DELAY, chores[CHORE_STATUS].not_before - clock_steady());
+    if (subject.org)
+        work_queue_add(term->org_statuses, subject.org->key, delay);
+    else
+        work_queue_add(term->pool_statuses, subject.pool->key, delay);
+}
+
+static Draft draft_begin(Subject subject, const Counts *counts) {
+    const Meta *meta = subject_meta(subject);
+    return (Draft){subject, json_restore(meta->status),
+                   JSON_OBJECT({"workers", json_int(counts->workers)},
+                               {"starting", json_int(counts->starting)},
+                               {"hot", json_int(counts->hot)},
+                               {"hotIdle", json_int(counts->hot_idle)},
+                               {"floorProtected", json_int(counts->floor_protected)},
+                               {"observedGeneration", json_int(meta->generation)},
+                               {"conditions", json_empty_array()})};
+}
+
+static void draft_condition(const Draft *draft, const char *type, bool truth, const Notice *why) {
+    const char *status = truth ? "True" : "False";
+    Json *stored = json_find(JSON_AT(draft->stored, "conditions"), "type", type);
+    const char *since = text_equal(JSON_STRING(stored, "status"), status)
+                            ? JSON_STRING(stored, "lastTransitionTime")
+                            : NULL;
+    const Timestamp now = timestamp_format(clock_wall());
+    json_append(
+        JSON_AT(draft->status, "conditions"),
+        JSON_OBJECT({"type", json_string(type)}, {"status", json_string(status)},
+                    {"reason", json_string(why->reason)}, {"message", json_string(why->message)},
+                    {"observedGeneration", json_int(subject_meta(draft->subject)->generation)},
+                    {"lastTransitionTime", json_string(text_or(since, now.text))}));
+}
+
+static bool draft_differs(const Draft *draft) {
+    json_object_object_foreach(draft->status, key, value)
+        if (!json_object_equal(value, JSON_AT(draft->stored, key)))
+            return true;
+    return false;
+}
+
+static void draft_submit(Term *term, const Draft *draft) {
+    AUTO(json_free)
+    Json *patch = JSON_OBJECT(
+        {"metadata", JSON_OBJECT({"uid", json_string(subject_meta(draft->subject)->uid.text)})},
+        {"status", draft->status});
+    if (draft_differs(draft) && lease_held(term->lease) &&
+        chore_is_free(term, draft->subject, CHORE_STATUS))
+        chore_patch(term, draft->subject, CHORE_STATUS, "status", patch);
+    json_free(draft->stored);
+}
+
+static Notice pool_fitness(Pool *pool) {
+    if (pool->meta.deleting)
+        return notice_of(REFUSAL_ORG_DELETING, "Deleting", "waiting for its workers to finish");
+    if (pool->spec.problem)
+        return notice_of(REFUSAL_START_FAILED, "InvalidSpec", "%s", pool->spec.problem);
+    if (pool_book(pool)->rejection)
+        return notice_of(REFUSAL_START_FAILED, "TemplateRejected", "pool \"%s\": %s", pool->name,
+                         pool_book(pool)->rejection);
+    return notice_of(REFUSAL_NONE, "Ready", "workers can be started");
+}
+
+static Notice org_fitness(const Org *org) {
+    const Notice obstacle = org_obstacle(org);
+    const StartFailure *failure = org_failure(org);
+    if (obstacle.refusal)
+        return obstacle;
+    if (!org_is_settled(org))
+        return notice_of(REFUSAL_UNAVAILABLE, "NoSigningKey",
+                         "the Secret hotpool-signing-key is missing, or holds no valid key");
+    if (failure)
+        return notice_of(REFUSAL_START_FAILED, failure->reason, "%s", failure->message);
+    return pool_fitness(org->pool);
+}
+
+static Json *encode_failure(const StartFailure *failure) {
+    return failure ? JSON_OBJECT({"version", json_string(failure->version.text)},
+                                 {"reason", json_string(failure->reason)},
+                                 {"message", json_string(failure->message)},
+                                 {"time", json_string(timestamp_format(failure->at).text)})
+                   : NULL;
+}
+
+Millis status_write_org(const char *key, void *context) {
+    Term *term = context;
+    Org *org = fleet_org(term->fleet, key);
+    if (!org || !org->exists)
+        return NEVER;
+
+    const Counts counts = {roster_size(org), roster_starting(org), org->workers[WORKER_HOT].count,
+                           org->workers[WORKER_HOT_IDLE].count, org_book(org)->spared.workers};
+    const Draft draft = draft_begin((Subject){org->pool, org}, &counts);
+    const Notice fitness = org_fitness(org);
+    draft_condition(&draft, "Ready", !fitness.refusal, &fitness);
+    json_set(draft.status, "state", json_string(readiness_name(readiness_of(org, clock_wall()))));
+    json_set(draft.status, "version", json_string(text_or(org->version.text, NULL)));
+    json_set(draft.status, "lastFailure", encode_failure(org_failure(org)));
+    json_set(draft.status, "lastActiveAt",
+             org->spec.floor_max_idle == NEVER
+                 ? NULL
+                 : json_string(timestamp_format(org->active_at).text));
+    draft_submit(term, &draft);
+    return NEVER;
+}
+
+static void draft_floor_condition(const Draft *draft, const Pool *pool) {
+    Millis now = clock_wall();
+    int64_t floors = 0;
+    ORGS_FOREACH(org, pool)
+        floors += floor_total(org, now);
+    bool exceeded = floors > 0 && floors >= pool->spec.max_workers;
+    const Notice why =
+        notice_of(REFUSAL_NONE, exceeded ? "NoRoomToSpawn" : "RoomToSpawn",
+                  "its orgs' floors add up to %" PRId64 ", and maxWorkers is %" PRId64, floors,
+                  pool->spec.max_workers);
+    draft_condition(draft, "FloorsExceedCapacity", exceeded, &why);
+}
+
+Millis status_write_pool(const char *key, void *context) {
+    Term *term = context;
+    Pool *pool = fleet_pool(term->fleet, key);
+    if (!pool || !pool->exists)
+        return NEVER;
+    /* The verdict on the template is on its way, and has the pool reviewed again. */
+    if (pool_book(pool)->checked_generation != pool->meta.generation && !pool->spec.problem &&
+        !pool->meta.deleting)
+        return NEVER;
+
+    Counts counts = {.workers = pool_size(pool),
+                     .hot = pool->workers[WORKER_HOT],
+                     .hot_idle = pool->workers[WORKER_HOT_IDLE]};
+    ORGS_FOREACH(org, pool) {
+        counts.starting += roster_starting(org);
+        counts.floor_protected += org_book(org)->spared.workers;
+    }
+    const Draft draft = draft_begin((Subject){pool, NULL}, &counts);
+    const Notice fitness = pool_fitness(pool);
+    draft_condition(&draft, "Ready", !fitness.refusal, &fitness);
+    draft_floor_condition(&draft, pool);
+    draft_submit(term, &draft);
+    return NEVER;
+}

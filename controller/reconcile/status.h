@@ -1,0 +1,10 @@
+/* The status of orgs and pools. Writes are coalesced, and made only when something differs. */
+#pragma once
+
+#include "reconcile/chore.h"
+
+void status_schedule(Term *term, Subject subject);
+
+/* The work queues' handlers. */
+Millis status_write_org(const char *key, void *context);
+Millis status_write_pool(const char *key, void *context);

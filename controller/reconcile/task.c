@@ -1,0 +1,69 @@
+#include "reconcile/task.h"
+
+#include "base/log.h"
+
+void *task_new(size_t size, Term *term, const Pool *pool, const char *key, const char *name,
+               const Uid *uid) {
+    Task *task = memory_zeroed(1, size);
+    *task = (Task){.term = term,
+                   .key = text_copy(key),
+                   .namespace = text_copy(pool->namespace),
+                   .name = text_copy(name),
+                   .uid = *uid};
+    DL_APPEND(term->tasks, task);
+    return task;
+}
+
+void task_free(Task *task) {
+    if (task->unmark)
+        task->unmark(task);
+    kube_call_cancel(task->call);
+    worker_write_cancel(task->write);
+    http_call_cancel(task->hook);
+    timer_free(task->timer);
+    DL_DELETE(task->term->tasks, task);
+    free(task->key);
+    free(task->namespace);
+    free(task->name);
+    free(task);
+}
+
+void task_call(Task *task, KubeRequest request) {
+    request.namespace = task->namespace;
+    request.flow = task->key;
+    request.context = task;
+    task->call = kube_call(fleet_kube(task->term->fleet), &request);
+}
+
+void task_delete(Task *task, const KubeResource *resource, KubeDone *done) {
+    AUTO(json_free)
+    Json *options =
+        JSON_OBJECT({"preconditions", JSON_OBJECT({"uid", json_string(task->uid.text)})});
+    task_call(task, (KubeRequest){.verb = KUBE_DELETE,
+                                  .resource = resource,
+                                  .name = task->name,
+                                  .body = options,
+                                  .done = done});
+}
+
+Org *task_org(const Task *task) {
+    return fleet_org(task->term->fleet, task->key);
+}
+
+Worker *task_worker(const Task *task) {
+    return fleet_worker(task->term->fleet, task->namespace, task->name, &task->uid);
+}
+
+void task_finish(Task *task, const char *what, const char *failure) {
+    Org *org = task_org(task);
+    if (org) {
+        OrgBook *book = org_book(org);
+        book->failures = failure ? book->failures + 1 : 0;
+        term_review_org(task->term, org,
+                        failure ? backoff_delay(book->failures, 100, 5 * SECOND) : 0);
+    }
+    if (failure)
+        LOG_WARN("write failed; will retry", "namespace", task->namespace, "org",
+                 org ? org->name : NULL, "action", what, "object", task->name, "error", failure);
+    task_free(task);
+}

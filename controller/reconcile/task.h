@@ -1,0 +1,45 @@
+/* An operation in flight on one org's worker or request. The term owns it and can cancel it. */
+#pragma once
+
+#include "fleet/write.h"
+#include "http/client.h"
+#include "reconcile/books.h"
+
+typedef struct Task Task;
+
+struct Task {
+    Term *term;
+    char *key; /* of its org or pool */
+    char *namespace;
+    char *name; /* of the object that it acts on, with `uid` */
+    Uid uid;
+
+    /* Whichever of these are set are cancelled with it. */
+    KubeCall *call;
+    WorkerWrite *write;
+    HttpCall *hook;
+    Timer *timer;
+
+    /* Takes back the marks that the task put on its object. Runs however it ends; optional. */
+    void (*unmark)(Task *task);
+    Task *prev, *next;
+};
+
+/* `size` is that of a struct that begins with a Task; the rest of it is zeroed. */
+void *task_new(size_t size, Term *term, const Pool *pool, const char *key, const char *name,
+               const Uid *uid);
+void task_free(Task *task);
+
+/* Sends a request about the task's object. It fills in the namespace, flow and context. */
+void task_call(Task *task, KubeRequest request);
+
+/* The DELETE of the task's object, conditional on its UID. */
+void task_delete(Task *task, const KubeResource *resource, KubeDone *done);
+
+/* These are NULL if the object has gone meanwhile. */
+Org *task_org(const Task *task);
+Worker *task_worker(const Task *task);
+
+/* Frees the task and has its org looked at again: at once, or after a back-off if `failure` is not
+ * NULL, which is then logged as a failure to do `what`. */
+void task_finish(Task *task, const char *what, const char *failure);

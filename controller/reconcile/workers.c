@@ -1,0 +1,83 @@
+#include "reconcile/workers.h"
+
+#include "base/log.h"
+#include "reconcile/starts.h"
+#include "reconcile/task.h"
+
+typedef struct Move {
+    Task task;
+    Cause cause;
+    bool activates;
+} Move;
+
+static void announce_loss(Term *term, const Worker *worker, Cause cause) {
+    Notice notice = worker_notice(worker, REFUSAL_WORKER_LOST);
+    switch (cause) {
+    case CAUSE_UNREADY:
+        TEXT_PRINT(notice.message, "worker %s: it stayed unready while parked", worker->name);
+        break;
+    case CAUSE_LEASE_EXPIRED:
+        TEXT_PRINT(notice.message, "worker %s: its session's lease ran out", worker->name);
+        break;
+    case CAUSE_EXITED:
+    case CAUSE_DELETED:
+    case CAUSE_RESIZED:
+        break;
+    default:
+        return;
+    }
+    LOG_WARN("worker lost", "namespace", worker->org->pool->namespace, "org", worker->org->name,
+             "pod", worker->name, "cause", notice.message);
+    term_announce(term, worker->org, true, "WorkerLost", notice.message);
+}
+
+static void on_moved(const WriteResult *result, void *context) {
+    Move *move = context;
+    move->task.write = NULL;
+    if (result->outcome == WRITE_APPLIED && result->worker) {
+        if (move->activates)
+            start_succeeded(result->worker);
+        announce_loss(move->task.term, result->worker, move->cause);
+    }
+    task_finish(&move->task, cause_name(move->cause),
+                result->outcome == WRITE_FAILED ? result->message : NULL);
+}
+
+void worker_move(Term *term, Worker *worker, const Transition *transition) {
+    const Org *org = worker->org;
+    /* Before the write, or a plan could see the worker gone and its request still open. */
+    if (transition->cause == CAUSE_START_FAILED)
+        start_failed_in_pod(term, worker);
+
+    Move *move = task_new(sizeof *move, term, org->pool, org->key, worker->name, &worker->uid);
+    move->cause = transition->cause;
+    move->activates = transition->to.activated_at && !worker->standing.activated_at;
+    move->task.write =
+        worker_write(term->fleet, WRITER_CONTROLLER, worker, transition, on_moved, move);
+}
+
+static void unmark_deletion(Task *task) {
+    Worker *worker = task_worker(task);
+    if (worker && worker->writes)
+        worker->writes--;
+}
+
+static void on_deleted(const KubeReply *reply, void *context) {
+    Task *task = context;
+    task->call = NULL;
+    Worker *worker = task_worker(task);
+    bool gone = reply->outcome == KUBE_NOT_FOUND || reply->outcome == KUBE_CONFLICT;
+    if (gone)
+        fleet_forget(task->term->fleet, &KUBE_PODS, task->namespace, task->name, &task->uid);
+    else if (worker && reply->outcome == KUBE_OK)
+        worker->vitals.terminating = true;
+    task_finish(task, "delete", gone || reply->outcome == KUBE_OK ? NULL : reply->message);
+}
+
+void worker_delete(Term *term, Worker *worker) {
+    const Org *org = worker->org;
+    Task *task = task_new(sizeof *task, term, org->pool, org->key, worker->name, &worker->uid);
+    worker->writes++;
+    task->unmark = unmark_deletion;
+    task_delete(task, &KUBE_PODS, on_deleted);
+}
