@@ -1,0 +1,114 @@
+#include "admission/admission.h"
+#include "credentials/serving.h"
+#include "daemon/daemon.h"
+
+/* Covers a release whose reset hook takes all of its five seconds. */
+#define DRAIN_LIMIT (8 * SECOND)
+#define DRAIN_POLL ((Millis)20)
+
+enum {
+    MAX_BODY = 16 * 1024,
+    CONNECTIONS_BESIDE_WAITERS = 20000
+};
+
+static struct {
+    const char *listen, *auth, *max_waiters, *max_waiters_per_org;
+} given = {":8443", "kubernetes", "20000", "10000"};
+
+static const Flag FLAGS[] = {
+    {"listen", "HOST:PORT", "serve the API here; with TLS unless on loopback", &given.listen, 0},
+    {"auth", "kubernetes|none", "how callers are checked; none is for loopback only", &given.auth,
+     0},
+    {"max-waiters", "N", "callers that may wait at once", &given.max_waiters, 0},
+    {"max-waiters-per-org", "N", "the same for one org", &given.max_waiters_per_org, 0},
+    {0},
+};
+
+static const Command COMMAND = {
+    .name = "hotpool-shim",
+    .summary = "Grants sessions on hotpool's workers, and tells callers when an org is ready.",
+    .flags = (const Flag *const[]){FLAGS, DAEMON_FLAGS, NULL},
+};
+
+typedef struct Shim {
+    Admission *admission;
+    HttpServer *server;
+    ServingCertificate *certificate; /* NULL without TLS */
+    Timer *drain;
+    Millis drain_until;
+} Shim;
+
+static const char *unready(void *context) {
+    const Shim *shim = context;
+    if (shim->certificate && !serving_certificate_loaded(shim->certificate))
+        return "there is no serving certificate yet";
+    return admission_unready(shim->admission);
+}
+
+static void poll_drain(void *context) {
+    const Shim *shim = context;
+    bool busy = admission_busy(shim->admission) || http_server_busy(shim->server);
+    if (busy && clock_steady() < shim->drain_until)
+        timer_start(shim->drain, DRAIN_POLL);
+    else
+        loop_stop();
+}
+
+static void stop(void *context) {
+    Shim *shim = context;
+    http_server_drain(shim->server);
+    admission_drain(shim->admission);
+    shim->drain_until = clock_steady() + DRAIN_LIMIT;
+    timer_start(shim->drain, DRAIN_POLL);
+}
+
+static int64_t count_of(const char *flag, const char *text) {
+    char *end;
+    long count = strtol(text, &end, 10);
+    if (*end || count < 1 || count > INT32_MAX)
+        flags_refuse(&COMMAND, "--%s takes a positive number, not \"%s\"", flag, text);
+    return count;
+}
+
+int main(int argc, char *argv[]) {
+    flags_parse(&COMMAND, argc, argv);
+    AdmissionOptions options = {.authenticate = !text_equal(given.auth, "none"),
+                                .max_waiters = count_of("max-waiters", given.max_waiters),
+                                .max_waiters_per_org =
+                                    count_of("max-waiters-per-org", given.max_waiters_per_org)};
+    Error error;
+    bool loopback;
+    if (!http_listen_check(given.listen, &loopback, &error))
+        flags_refuse(&COMMAND, "--listen: %s", error.message);
+    if (!options.authenticate && !loopback)
+        flags_refuse(&COMMAND, "--auth none needs a loopback address, and --listen is \"%s\"",
+                     given.listen);
+
+    AUTO(daemon_free) Daemon *daemon = daemon_new(&COMMAND);
+    options.kube = daemon->kube;
+    options.namespace = daemon->namespace;
+    options.system_namespace = daemon->system_namespace;
+    AUTO(admission_free) Admission *admission = admission_new(&options);
+    AUTO(http_server_free)
+    HttpServer *server =
+        http_server_new(&(HttpServerOptions){.name = "api",
+                                             .listen = given.listen,
+                                             .tls = !loopback,
+                                             .max_body = MAX_BODY,
+                                             .max_connections = (size_t)options.max_waiters +
+                                                                CONNECTIONS_BESIDE_WAITERS,
+                                             .handler = admission_serve,
+                                             .context = admission},
+                        &error);
+    if (!server)
+        daemon_abort(&COMMAND, &error);
+
+    Shim shim = {.admission = admission, .server = server};
+    shim.drain = timer_new(poll_drain, &shim);
+    if (!loopback)
+        shim.certificate = serving_certificate_new(daemon->kube, daemon->system_namespace, server);
+    daemon_run(daemon, &(Service){unready, stop, &shim});
+    serving_certificate_free(shim.certificate);
+    timer_free(shim.drain);
+    return EXIT_SUCCESS;
+}

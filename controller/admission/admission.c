@@ -1,0 +1,124 @@
+#include "admission/desk.h"
+#include "admission/flight.h"
+#include "admission/hold.h"
+#include "admission/session.h"
+#include "admission/ticket.h"
+#include "base/log.h"
+
+/* How long the cache is believed after the API server was last heard from. */
+#define TRUST_LIMIT (30 * SECOND)
+
+static Metric ready_waiters = {
+    .name = "hotpool_ready_waiters",
+    .help = "Callers that wait for an org to be running.",
+    .type = METRIC_GAUGE,
+};
+
+static Metric session_waiters = {
+    .name = "hotpool_session_waiters",
+    .help = "Callers that wait for a session.",
+    .type = METRIC_GAUGE,
+};
+
+static void collect(void *context) {
+    const Admission *admission = context;
+    metric_set(&ready_waiters, NULL, (double)admission->ready_waiters);
+    metric_set(&session_waiters, NULL, (double)admission->session_waiters);
+}
+
+static void on_synced(void *context) {
+    (void)context;
+    LOG_INFO("caches synced");
+}
+
+static void on_org_changed(Org *org, void *context) {
+    (void)context;
+    desk_wake(org->attachment);
+}
+
+static void on_worker_changed(Worker *worker, bool gone, void *context) {
+    hold_note_worker(context, worker, gone);
+    flight_note_worker(worker->org->attachment);
+    desk_wake(worker->org->attachment);
+}
+
+static void on_request_changed(Request *request, bool gone, void *context) {
+    if (!gone) {
+        ticket_note_answer(context, request);
+        flight_note_answer(request->org->attachment, request);
+    }
+    desk_wake(request->org->attachment);
+}
+
+static void on_org_detach(Org *org, void *context) {
+    (void)context;
+    desk_close(org->attachment);
+}
+
+static const FleetListener LISTENER = {
+    .synced = on_synced,
+    .org_changed = on_org_changed,
+    .worker_changed = on_worker_changed,
+    .request_changed = on_request_changed,
+    .org_detach = on_org_detach,
+};
+
+Admission *admission_new(const AdmissionOptions *options) {
+    Admission *admission =
+        NEW(Admission, .options = *options, .tracer = tracer_new("hotpool-shim"),
+            .authorizer = options->authenticate ? authorizer_new(options->kube) : NULL);
+    admission->gauges = metric_collector_new(collect, admission);
+    admission->fleet = fleet_new(&(FleetOptions){options->kube, options->namespace,
+                                                 options->system_namespace, &LISTENER, admission});
+    return admission;
+}
+
+void admission_free(Admission *admission) {
+    if (!admission)
+        return;
+    admission_drain(admission);
+    POOLS_FOREACH(pool, admission->fleet)
+        ORGS_FOREACH(org, pool)
+            desk_close(org->attachment);
+    session_ops_cancel_all(admission);
+    tickets_cancel_all(admission);
+    fleet_free(admission->fleet);
+    authorizer_free(admission->authorizer);
+    tracer_free(admission->tracer);
+    metric_collector_free(admission->gauges);
+    free(admission);
+}
+
+const char *admission_unready(const Admission *admission) {
+    return fleet_synced(admission->fleet) ? NULL : "the caches are not synced yet";
+}
+
+Notice admission_outage(const Admission *admission) {
+    if (!fleet_synced(admission->fleet))
+        return notice_of(REFUSAL_UNAVAILABLE, NULL, "this shim has not loaded its caches yet");
+    if (fleet_silence(admission->fleet) > TRUST_LIMIT)
+        return notice_of(REFUSAL_UNAVAILABLE, NULL,
+                         "this shim is out of touch with the API server");
+    return (Notice){.refusal = REFUSAL_NONE};
+}
+
+Notice admission_obstacle(const Admission *admission, const Org *org) {
+    if (admission->draining)
+        return notice_of(REFUSAL_UNAVAILABLE, NULL, "this shim is shutting down; ask again");
+    const Notice outage = admission_outage(admission);
+    return outage.refusal ? outage : org_obstacle(org);
+}
+
+void admission_drain(Admission *admission) {
+    admission->draining = true;
+    holds_hand_back(admission);
+    POOLS_FOREACH(pool, admission->fleet)
+        ORGS_FOREACH(org, pool)
+            desk_wake(org->attachment);
+}
+
+bool admission_busy(const Admission *admission) {
+    return admission->session_ops || admission->session_waiters || admission->ready_waiters ||
+           admission->tickets || kube_client_busy(admission->options.kube) ||
+           tracer_flushing(admission->tracer);
+}

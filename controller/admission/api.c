@@ -1,0 +1,147 @@
+/* Takes a call from its request line to whoever serves it. Nothing about an org is looked at before
+ * the caller is known to be allowed, so a stranger cannot learn whether it exists. */
+#include "admission/flight.h"
+#include "admission/session.h"
+#include "admission/waiter.h"
+#include "policy/overrides.h"
+
+typedef struct Call {
+    Admission *admission;
+    Caller caller;
+    Route route;
+    double arrived;
+    AuthCheck *check;
+    SessionOp *op;
+} Call;
+
+static const Permission PERMISSIONS[] = {
+    [ENDPOINT_GET_READY] = PERMISSION_READY_GET,
+    [ENDPOINT_AWAIT_READY] = PERMISSION_READY_CREATE,
+    [ENDPOINT_ACQUIRE] = PERMISSION_SESSION_CREATE,
+    [ENDPOINT_RENEW] = PERMISSION_SESSION_UPDATE,
+    [ENDPOINT_RELEASE] = PERMISSION_SESSION_DELETE,
+};
+
+static Org *find_org(const Call *call) {
+    return fleet_org_named(call->admission->fleet, call->route.namespace, call->route.org);
+}
+
+static void on_left(void *context) {
+    Call *call = context;
+    auth_check_cancel(call->check);
+    session_op_detach(call->op);
+    free(call);
+}
+
+static void on_session_op_done(const Notice *refusal, const Worker *worker, void *context) {
+    AUTO(free) Call *call = context;
+    if (refusal) {
+        caller_refuse(&call->caller, find_org(call), refusal);
+    } else if (call->route.endpoint == ENDPOINT_RENEW) {
+        AUTO(json_free) Json *lease = session_lease_encode(call->admission, worker);
+        http_reply_json(call->caller.exchange, 200, lease);
+    } else {
+        http_reply(call->caller.exchange, 204, NULL, NULL);
+    }
+}
+
+static Notice start_session_op(Call *call, const Org *org, const Params *params) {
+    SessionId id;
+    if (!session_id_parse(call->route.session, org, &id))
+        return session_not_found(org->name);
+    if (!fleet_key(call->admission->fleet))
+        return notice_of(REFUSAL_UNAVAILABLE, NULL, "this shim has no signing key yet");
+    SessionAct release = params->discard ? SESSION_DISCARD : SESSION_RELEASE;
+    call->op = session_op_start(call->admission, org, &id,
+                                call->route.endpoint == ENDPOINT_RENEW ? SESSION_RENEW : release,
+                                on_session_op_done, call);
+    return (Notice){.refusal = REFUSAL_NONE};
+}
+
+static bool read_params(const Call *call, const Org *org, Params *params, Error *error) {
+    size_t size;
+    HttpExchange *exchange = call->caller.exchange;
+    const char *body = http_body(exchange, &size);
+    if (!params_parse(call->route.endpoint, body, size, http_query(exchange), params, error))
+        return false;
+    if (params->hold && !call->caller.wants_stream)
+        return FAIL(error, "hold needs a stream: send the header Accept: text/event-stream");
+    bool has_limits = org->pool->exists && !org->pool->spec.problem;
+    return !has_limits || overrides_check(org->pool, params->profile, params->ttl, error) ||
+           FAIL_WITHIN(error, "org \"%s\"", org->name);
+}
+
+/* Unless it refuses, the exchange has been answered or is someone else's now. */
+static Notice dispatch(Call *call, Org *org, const char *user) {
+    Admission *admission = call->admission;
+    Params params;
+    Error error;
+    if (!org) {
+        const Notice outage = admission_outage(admission);
+        return outage.refusal ? outage
+                              : notice_of(REFUSAL_ORG_NOT_FOUND, NULL,
+                                          "there is no org \"%s\" in namespace \"%s\"",
+                                          call->route.org, call->route.namespace);
+    }
+    if (!read_params(call, org, &params, &error))
+        return notice_of(REFUSAL_INVALID_REQUEST, NULL, "%s", error.message);
+
+    switch (call->route.endpoint) {
+    case ENDPOINT_GET_READY:
+        return readiness_report(admission, org, call->caller);
+    case ENDPOINT_AWAIT_READY:
+        return flight_join(admission, org, call->caller, &params);
+    case ENDPOINT_ACQUIRE:
+        return waiter_admit(admission, org, call->caller, &params, user, call->arrived);
+    default:
+        return start_session_op(call, org, &params);
+    }
+}
+
+static Notice auth_notice(const Call *call, AuthVerdict verdict) {
+    if (verdict == AUTH_UNAUTHENTICATED)
+        return notice_of(REFUSAL_UNAUTHENTICATED, NULL,
+                         "send a valid Kubernetes token with the audience \"hotpool\" as a bearer");
+    if (verdict == AUTH_FORBIDDEN)
+        return notice_of(REFUSAL_FORBIDDEN, NULL, "this token may not make this call on orgs/%s",
+                         call->route.endpoint <= ENDPOINT_AWAIT_READY ? "ready" : "sessions");
+    return notice_of(REFUSAL_UNAVAILABLE, NULL, "the token cannot be checked at the moment");
+}
+
+static void on_verdict(AuthVerdict verdict, const char *user, void *context) {
+    Call *call = context;
+    call->check = NULL;
+    bool allowed = verdict == AUTH_ALLOWED;
+    Org *org = allowed && fleet_synced(call->admission->fleet) ? find_org(call) : NULL;
+    const Notice refusal = allowed ? dispatch(call, org, user) : auth_notice(call, verdict);
+    if (refusal.refusal)
+        caller_refuse(&call->caller, org, &refusal);
+    if (!call->op)
+        free(call);
+}
+
+void admission_serve(HttpExchange *exchange, void *context) {
+    Admission *admission = context;
+    Call *call = NEW(Call, .admission = admission, .caller = caller_of(exchange),
+                     .arrived = clock_seconds());
+    Refusal refusal = route_parse(http_method(exchange), http_path(exchange), &call->route);
+    if (refusal) {
+        const Notice notice = route_notice(&call->route, refusal);
+        if (refusal == REFUSAL_METHOD_NOT_ALLOWED)
+            http_set_header(exchange, "Allow", call->route.allow);
+        caller_refuse(&call->caller, NULL, &notice);
+        free(call);
+        return;
+    }
+
+    http_on_leave(exchange, on_left, call);
+    if (!admission->authorizer) {
+        on_verdict(AUTH_ALLOWED, NULL, call);
+        return;
+    }
+    const AuthQuestion question = {http_bearer_token(exchange), call->route.namespace,
+                                   call->route.org, PERMISSIONS[call->route.endpoint]};
+    AuthCheck *check = authorizer_check(admission->authorizer, &question, on_verdict, call);
+    if (check)
+        call->check = check;
+}

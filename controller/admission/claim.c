@@ -1,0 +1,142 @@
+#include "admission/claim.h"
+
+#include "admission/session.h"
+#include "admission/ticket.h"
+#include "base/crypto.h"
+#include "fleet/write.h"
+#include "policy/floor.h"
+#include "policy/match.h"
+
+#define CONTENTION_MEMORY SECOND
+enum {
+    WIDEST_SPREAD = 512
+};
+
+static Metric floor_hits = {
+    .name = "hotpool_floor_hits_total",
+    .help = "Sessions that would have started cold without a floor.",
+    .type = METRIC_COUNTER,
+    .labels = {"namespace", "org"},
+};
+
+static Metric conflicts = {
+    .name = "hotpool_claim_conflicts_total",
+    .help = "Claims that found their worker changed, and chose again.",
+    .type = METRIC_COUNTER,
+};
+
+struct Claim {
+    Desk *desk;
+    Waiter *waiter; /* NULL once it has gone */
+    SessionId id;
+    Source source;
+    bool floor_hit;
+    RequestName ticket;
+    WorkerWrite *write;
+    Claim *prev, *next;
+};
+
+/* The most recently parked worker is the choice of every replica at once. So while replicas are
+ * taking workers from under one another, each picks at random among the most recent few, and that
+ * number doubles with every race that it loses. */
+Worker *claim_choose(Desk *desk, Profile profile, Millis now) {
+    if (desk->spread && clock_steady() - desk->contended_at > CONTENTION_MEMORY)
+        desk->spread = 0;
+    Worker *candidates[WIDEST_SPREAD];
+    uint32_t count = 0;
+    for (Worker *worker = NULL; count < (desk->spread ? desk->spread : 1) &&
+                                (worker = match_next_parked(desk->org, worker, profile, now));)
+        candidates[count++] = worker;
+    return count ? candidates[count > 1 ? random_below(count) : 0] : NULL;
+}
+
+static void note_conflict(Desk *desk, const Worker *worker) {
+    metric_add(&conflicts, NULL, 1);
+    if (!worker || worker->standing.state != WORKER_HOT)
+        return;
+    desk->contended_at = clock_steady();
+    desk->spread = (uint32_t)millis_min(desk->spread ? 2 * desk->spread : 1, WIDEST_SPREAD);
+}
+
+static void claim_free(Claim *claim) {
+    Ticket *ticket = ticket_find(claim->desk, &claim->ticket);
+    if (ticket)
+        ticket->claiming = false;
+    if (claim->waiter)
+        waiter_set_claim(claim->waiter, NULL);
+    worker_write_cancel(claim->write);
+    DL_DELETE(claim->desk->claims, claim);
+    desk_wake(claim->desk);
+    free(claim);
+}
+
+static void deliver(const Claim *claim, const Worker *worker) {
+    const Org *org = claim->desk->org;
+    Ticket *ticket = ticket_find(claim->desk, &claim->ticket);
+    if (ticket)
+        ticket_forget(ticket);
+    if (!worker || worker_is_leaving(worker) || !worker->ip ||
+        !text_equal(worker->standing.session.text, session_id_hash(&claim->id).text))
+        return;
+    if (!claim->waiter) {
+        session_op_start(claim->desk->admission, org, &claim->id, SESSION_GIVE_BACK, NULL, NULL);
+        return;
+    }
+    waiter_grant(claim->waiter, worker, &claim->id, claim->source);
+    if (claim->floor_hit && org->exists)
+        metric_add(&floor_hits, LABELS(org->pool->namespace, org->name), 1);
+}
+
+static void on_written(const WriteResult *result, void *context) {
+    Claim *claim = context;
+    claim->write = NULL;
+    if (result->outcome == WRITE_APPLIED) {
+        deliver(claim, result->worker);
+    } else if (result->outcome == WRITE_STALE) {
+        note_conflict(claim->desk, result->worker);
+    } else if (claim->waiter) {
+        const Notice refusal = notice_of(REFUSAL_UNAVAILABLE, NULL,
+                                         "a worker could not be claimed: %s", result->message);
+        waiter_refuse(claim->waiter, &refusal);
+    }
+    claim_free(claim);
+}
+
+void claim_start(Waiter *waiter, Worker *worker) {
+    Desk *desk = waiter->desk;
+    Millis now = clock_wall();
+    bool parked = worker->standing.state == WORKER_HOT_IDLE;
+    Claim *claim = NEW(Claim, .desk = desk, .waiter = waiter, .id = session_id_new(worker),
+                       .source = parked ? SOURCE_PARKED : SOURCE_COLD,
+                       .floor_hit = parked && floor_is_keeping(worker, now),
+                       .ticket = worker->standing.request);
+    DL_APPEND(desk->claims, claim);
+    waiter_set_claim(waiter, claim);
+    Ticket *ticket = ticket_find(desk, &claim->ticket);
+    if (ticket)
+        ticket->claiming = true;
+
+    const Tenancy tenancy = {session_id_hash(&claim->id), desk->org->pool->spec.session_lease,
+                             waiter->params.ttl, waiter->user};
+    const Transition transition = transition_claim(worker, &tenancy, now);
+    claim->write =
+        worker_write(desk->admission->fleet, WRITER_SHIM, worker, &transition, on_written, claim);
+}
+
+void claim_orphan(Claim *claim) {
+    claim->waiter = NULL;
+}
+
+int64_t claims_of_parked(const Desk *desk) {
+    int64_t count = 0;
+    for (const Claim *claim = desk->claims; claim; claim = claim->next) {
+        const Worker *worker = worker_write_subject(claim->write);
+        count += worker && worker->standing.state == WORKER_HOT_IDLE;
+    }
+    return count;
+}
+
+void claims_cancel_all(Desk *desk) {
+    while (desk->claims)
+        claim_free(desk->claims);
+}

@@ -1,0 +1,41 @@
+/* Everyone who waits for one org at this replica. A desk is attached to its org, and is closed
+ * before the org is freed, so whatever a desk owns may keep a pointer to the org. */
+#pragma once
+
+#include "admission/shim.h"
+
+typedef struct Desk {
+    Admission *admission;
+    Org *org;
+    Timer *review;
+
+    struct Flight *flight;
+    struct Waiter *line; /* in order of arrival; those with a claim under way have left it */
+    struct Claim *claims;
+    struct Ticket *tickets;
+    int64_t waiting; /* for a session or for readiness */
+    uint64_t arrivals;
+
+    /* On the steady clock. */
+    Millis no_tickets_before;
+    Millis contended_at;
+    uint32_t spread; /* see claim.c */
+} Desk;
+
+/* Opens one on first use. */
+Desk *desk_of(Admission *admission, Org *org);
+
+/* Refuses whoever still waits. Accepts NULL, like desk_wake(). */
+void desk_close(Desk *desk);
+
+/* Has the desk reviewed soon, if anyone waits there. */
+void desk_wake(Desk *desk);
+
+/* Why one more caller may not wait here; no refusal if it may. */
+Notice desk_crowding(const Desk *desk);
+
+/* The refusal for a caller whose time is up, with the last that it was told. */
+Notice desk_timeout(const Desk *desk, Millis timeout, const Notice *latest);
+
+/* The news for a caller whose worker has not been seen yet. */
+Notice desk_requested(const Desk *desk);

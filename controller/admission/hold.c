@@ -1,0 +1,106 @@
+#include "admission/hold.h"
+
+/* A client may close its stream just before its release arrives, perhaps at another replica. */
+#define PARTING_GRACE ((Millis)500)
+
+/* A hold ends no later than its worker leaves the cache, so its org outlives it. */
+typedef struct Hold {
+    Admission *admission;
+    const Org *org;
+    Uid worker;
+    SessionId id;
+    Caller caller; /* without an exchange once the client has left */
+    Timer *timer;
+    SessionOp *renewal;
+    UT_hash_handle hh;
+} Hold;
+
+/* A NULL `refusal` ends the stream without an error. */
+static void hold_end(Hold *hold, const Notice *refusal) {
+    if (hold->caller.exchange && refusal)
+        caller_refuse(&hold->caller, hold->org, refusal);
+    else if (hold->caller.exchange)
+        http_stream_end(hold->caller.exchange);
+    HASH_DEL(hold->admission->holds, hold);
+    session_op_detach(hold->renewal);
+    timer_free(hold->timer);
+    free(hold);
+}
+
+static void abandon(Hold *hold) {
+    session_op_start(hold->admission, hold->org, &hold->id, SESSION_ABANDON, NULL, NULL);
+    hold_end(hold, NULL);
+}
+
+static Millis renewal_interval(const Hold *hold) {
+    return hold->org->pool->spec.session_lease / 3;
+}
+
+static void on_renewed(const Notice *refusal, const Worker *worker, void *context) {
+    Hold *hold = context;
+    hold->renewal = NULL;
+    if (!refusal) {
+        AUTO(json_free) Json *lease = session_lease_encode(hold->admission, worker);
+        caller_tell(&hold->caller, "renewed", json_text(lease));
+        timer_start(hold->timer, renewal_interval(hold));
+    } else if (refusal->refusal == REFUSAL_UNAVAILABLE) {
+        timer_start(hold->timer, millis_min(SECOND, renewal_interval(hold)));
+    } else {
+        hold_end(hold, refusal->refusal == REFUSAL_WORKER_LOST ? refusal : NULL);
+    }
+}
+
+static void on_timer(void *context) {
+    Hold *hold = context;
+    if (hold->caller.exchange)
+        hold->renewal = session_op_start(hold->admission, hold->org, &hold->id, SESSION_RENEW,
+                                         on_renewed, hold);
+    else
+        abandon(hold);
+}
+
+static void on_left(void *context) {
+    Hold *hold = context;
+    hold->caller.exchange = NULL;
+    session_op_detach(TAKE(hold->renewal));
+    timer_start(hold->timer, PARTING_GRACE);
+}
+
+static void hand_back(Hold *hold) {
+    const Notice notice = notice_of(REFUSAL_UNAVAILABLE, "ShuttingDown",
+                                    "this shim is shutting down; the session lives on, and is now "
+                                    "yours to renew");
+    if (hold->caller.exchange)
+        hold_end(hold, &notice);
+    else
+        abandon(hold);
+}
+
+void hold_start(Admission *admission, Caller caller, const Worker *worker, const SessionId *id) {
+    Hold *hold = NEW(Hold, .admission = admission, .org = worker->org, .worker = worker->uid,
+                     .id = *id, .caller = caller);
+    hold->timer = timer_new(on_timer, hold);
+    HASH_ADD_STR(admission->holds, worker.text, hold);
+    http_on_leave(caller.exchange, on_left, hold);
+    timer_start(hold->timer, renewal_interval(hold));
+    if (admission->draining)
+        hand_back(hold);
+}
+
+void hold_note_worker(Admission *admission, const Worker *worker, bool gone) {
+    Hold *hold;
+    HASH_FIND_STR(admission->holds, worker->uid.text, hold);
+    if (!hold)
+        return;
+    if (!text_equal(worker->standing.session.text, session_id_hash(&hold->id).text)) {
+        hold_end(hold, NULL);
+    } else if (gone || worker_is_leaving(worker)) {
+        const Notice loss = session_lost(&hold->id, worker_is_leaving(worker) ? worker : NULL);
+        hold_end(hold, &loss);
+    }
+}
+
+void holds_hand_back(Admission *admission) {
+    while (admission->holds)
+        hand_back(admission->holds);
+}

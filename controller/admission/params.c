@@ -1,0 +1,106 @@
+#include "admission/params.h"
+
+#include "base/duration.h"
+
+#include <ctype.h>
+
+/* Enough to tell a caller who nests a value that it has the wrong type. */
+enum {
+    MAX_DEPTH = 8
+};
+
+static const struct {
+    const char *const *names;
+    const char *hint;
+} FIELDS[] = {
+    [ENDPOINT_AWAIT_READY] = {(const char *const[]){"autoStart", "timeout", NULL},
+                              "autoStart and timeout"},
+    [ENDPOINT_ACQUIRE] = {(const char *const[]){"cpu", "memory", "ttl", "timeout", "queue", "hold",
+                                                NULL},
+                          "cpu, memory, ttl, timeout, queue and hold"},
+    [ENDPOINT_RELEASE] = {NULL, NULL},
+};
+
+static bool check_field(Endpoint endpoint, const char *key, Json *value, Error *error) {
+    const char *const *name = FIELDS[endpoint].names;
+    while (name && *name && !text_equal(*name, key))
+        name++;
+    if (!name || !*name)
+        return FAIL(error, "unknown field \"%.64s\"; this call takes %s", key,
+                    text_or(FIELDS[endpoint].hint, "none"));
+    const char *text = json_as_string(value);
+    return !text || strlen(text) == (size_t)json_object_get_string_len(value) ||
+           FAIL(error, "%s: the value holds a NUL character", key);
+}
+
+static bool read_switch(Json *body, const char *key, bool *truth, Error *error) {
+    Json *value = JSON_AT(body, key);
+    if (value && !json_object_is_type(value, json_type_boolean))
+        return FAIL(error, "%s: %.64s is neither true nor false", key, json_text(value));
+    if (value)
+        *truth = json_as_bool(value);
+    return true;
+}
+
+static bool read_profile(Json *body, Profile *profile, Error *error) {
+    if (!profile_decode(body, profile, error))
+        return false;
+    if (JSON_AT(body, "cpu") && !profile->cpu)
+        return FAIL(error, "cpu must be more than 0");
+    return !JSON_AT(body, "memory") || profile->memory || FAIL(error, "memory must be more than 0");
+}
+
+static bool read_timeout(Json *body, Millis *timeout, Error *error) {
+    if (!field_duration(body, "timeout", timeout, error))
+        return false;
+    return (*timeout > 0 && *timeout <= LONGEST_TIMEOUT) ||
+           FAIL(error, "timeout: %s is not between 1ms and %s", duration_format(*timeout).text,
+                duration_format(LONGEST_TIMEOUT).text);
+}
+
+static bool parse_body(Endpoint endpoint, const char *text, size_t size, Params *params,
+                       Error *error) {
+    static const char BYTE_ORDER_MARK[] = {'\xEF', '\xBB', '\xBF'};
+    size_t start =
+        size >= sizeof BYTE_ORDER_MARK && memcmp(text, BYTE_ORDER_MARK, sizeof BYTE_ORDER_MARK) == 0
+            ? sizeof BYTE_ORDER_MARK
+            : 0;
+    while (start < size && isspace((unsigned char)text[start]))
+        start++;
+    if (start == size)
+        return true;
+
+    AUTO(json_free) Json *body = json_parse(text + start, size - start, MAX_DEPTH, error);
+    if (!body)
+        return false;
+    if (!json_object_is_type(body, json_type_object))
+        return FAIL(error, "the body must be a JSON object");
+    json_object_object_foreach(body, key, value)
+        if (!check_field(endpoint, key, value, error))
+            return false;
+    return read_timeout(body, &params->timeout, error) &&
+           read_profile(body, &params->profile, error) &&
+           field_duration(body, "ttl", &params->ttl, error) &&
+           read_switch(body, "autoStart", &params->auto_start, error) &&
+           read_switch(body, "queue", &params->queue, error) &&
+           read_switch(body, "hold", &params->hold, error);
+}
+
+/* A parameter that was silently ignored could start a worker, or keep a dirty one. A GET can do
+ * neither, and may carry a cache buster. */
+static bool parse_query(Endpoint endpoint, const char *query, Params *params, Error *error) {
+    if (!*query || endpoint == ENDPOINT_GET_READY)
+        return true;
+    if (endpoint != ENDPOINT_RELEASE)
+        return FAIL(error, "this call takes no query; its options go in a JSON body");
+    params->discard = text_equal(query, "discard=true");
+    return params->discard || text_equal(query, "discard=false") ||
+           FAIL(error, "the query must be discard=true or discard=false");
+}
+
+bool params_parse(Endpoint endpoint, const char *body, size_t size, const char *query,
+                  Params *params, Error *error) {
+    *params = (Params){.timeout = DEFAULT_TIMEOUT, .auto_start = true, .ttl = TTL_INHERITED};
+    return parse_query(endpoint, query, params, error) &&
+           parse_body(endpoint, body, size, params, error);
+}

@@ -1,0 +1,145 @@
+#include "admission/waiter.h"
+
+#include "admission/claim.h"
+#include "admission/dispatch.h"
+#include "admission/hold.h"
+#include "http/client.h"
+#include "policy/match.h"
+
+/* What a claim that is under way at the timeout gets to finish. */
+#define OVERTIME SECOND
+
+static const char *const SOURCES[] = {[SOURCE_PARKED] = "hot_idle", [SOURCE_COLD] = "cold"};
+
+static Metric durations = {
+    .name = "hotpool_acquire_duration_seconds",
+    .help = "From a request for a session to its grant, by where the worker came from.",
+    .type = METRIC_HISTOGRAM,
+    .labels = {"source"},
+};
+
+static Metric sessions = {
+    .name = "hotpool_sessions_total",
+    .help = "Sessions granted, by where the worker came from.",
+    .type = METRIC_COUNTER,
+    .labels = {"namespace", "org", "source"},
+};
+
+static void waiter_free(Waiter *waiter) {
+    Desk *desk = waiter->desk;
+    if (waiter->claim)
+        claim_orphan(waiter->claim);
+    else
+        DL_DELETE(desk->line, waiter);
+    desk->waiting--;
+    desk->admission->session_waiters--;
+    desk_wake(desk);
+    timer_free(waiter->timer);
+    free(waiter->user);
+    free(waiter->status);
+    free(waiter);
+}
+
+static void on_left(void *context) {
+    waiter_free(context);
+}
+
+void waiter_refuse(Waiter *waiter, const Notice *refusal) {
+    caller_refuse(&waiter->caller, waiter->desk->org, refusal);
+    waiter_free(waiter);
+}
+
+static void on_timeout(void *context) {
+    Waiter *waiter = context;
+    if (waiter->claim && !waiter->overtime) {
+        waiter->overtime = true;
+        timer_start(waiter->timer, OVERTIME);
+        return;
+    }
+    const Notice slow = notice_of(REFUSAL_NONE, "Claiming", "the API server is slow to answer");
+    const Notice refusal = desk_timeout(waiter->desk, waiter->params.timeout,
+                                        waiter->status && !waiter->claim ? waiter->status : &slow);
+    waiter_refuse(waiter, &refusal);
+}
+
+void waiter_inform(Waiter *waiter, const Notice *status) {
+    if (waiter->status && notice_equal(waiter->status, status))
+        return;
+    free(waiter->status);
+    waiter->status = memory_copy(status, sizeof *status);
+    if (waiter->caller.wants_stream) {
+        AUTO(json_free) Json *event = status_encode(status);
+        caller_tell(&waiter->caller, "status", json_text(event));
+    }
+}
+
+static int by_arrival(const Waiter *a, const Waiter *b) {
+    return a->arrival < b->arrival ? -1 : 1;
+}
+
+void waiter_set_claim(Waiter *waiter, struct Claim *claim) {
+    waiter->claim = claim;
+    if (claim)
+        DL_DELETE(waiter->desk->line, waiter);
+    else
+        DL_INSERT_INORDER(waiter->desk->line, waiter, by_arrival);
+}
+
+void waiter_grant(Waiter *waiter, const Worker *worker, const SessionId *id, Source source) {
+    Admission *admission = waiter->desk->admission;
+    const Org *org = worker->org;
+    AUTO(json_free) Json *session = session_lease_encode(admission, worker);
+    json_set(session, "id", json_string(id->text));
+    json_set(session, "worker", json_string(worker->name));
+    json_set(session, "address", json_string(host_port(worker->ip, worker->port).text));
+    json_set(session, "source", json_string(SOURCES[source]));
+
+    if (waiter->params.hold) {
+        caller_tell(&waiter->caller, "session", json_text(session));
+        hold_start(admission, waiter->caller, worker, id);
+    } else {
+        caller_answer(&waiter->caller, 201, "session", json_text(session));
+    }
+    metric_observe(&durations, LABELS(SOURCES[source]), clock_seconds() - waiter->arrived);
+    if (org->exists)
+        metric_add(&sessions, LABELS(org->pool->namespace, org->name, SOURCES[source]), 1);
+    waiter_free(waiter);
+}
+
+/* Other orgs' floods must not cost this one a worker that is there for the taking. */
+static Notice crowding(const Desk *desk, Profile profile) {
+    const Notice refusal = desk_crowding(desk);
+    bool warm = refusal.refusal && !desk->line &&
+                desk->waiting < desk->admission->options.max_waiters_per_org &&
+                match_next_parked(desk->org, NULL, profile, clock_wall());
+    return warm ? (Notice){.refusal = REFUSAL_NONE} : refusal;
+}
+
+Notice waiter_admit(Admission *admission, Org *org, Caller caller, const Params *params,
+                    const char *user, double arrived) {
+    Desk *desk = desk_of(admission, org);
+    Profile profile = profile_or(params->profile, org->profile);
+    Notice refusal = admission_obstacle(admission, org);
+    if (!refusal.refusal)
+        refusal = crowding(desk, profile);
+    if (refusal.refusal)
+        return refusal;
+
+    Waiter *waiter = NEW(Waiter, .desk = desk, .caller = caller, .params = *params,
+                         .user = text_copy(user), .arrival = desk->arrivals++, .arrived = arrived,
+                         .deadline = clock_wall() + params->timeout);
+    waiter->params.profile = profile;
+    waiter->timer = timer_new(on_timeout, waiter);
+    timer_start(waiter->timer, params->timeout);
+    http_on_leave(caller.exchange, on_left, waiter);
+    caller_accept(&waiter->caller);
+    desk->waiting++;
+    admission->session_waiters++;
+
+    bool alone = !desk->line;
+    DL_APPEND(desk->line, waiter);
+    if (alone)
+        dispatch_sessions(desk);
+    desk_wake(desk);
+    return refusal;
+}

@@ -1,0 +1,43 @@
+/* A caller that waits for a session. */
+#pragma once
+
+#include "admission/caller.h"
+#include "admission/desk.h"
+#include "admission/params.h"
+#include "admission/session_id.h"
+
+typedef struct Waiter {
+    Desk *desk;
+    Caller caller;
+    Params params; /* with the profile filled in */
+    char *user;
+    uint64_t arrival;
+    double arrived;  /* by clock_seconds() */
+    Millis deadline; /* on the wall clock */
+    Timer *timer;
+    bool overtime;
+    bool was_queued;
+    Notice *status; /* the latest; NULL before the first */
+
+    struct Claim *claim; /* while one is under way, it is not in the desk's line */
+    struct Waiter *prev, *next;
+} Waiter;
+
+typedef enum Source {
+    SOURCE_PARKED,
+    SOURCE_COLD,
+} Source;
+
+/* Takes over the caller, unless it returns a refusal. `user` may be NULL. */
+Notice waiter_admit(Admission *admission, Org *org, Caller caller, const Params *params,
+                    const char *user, double arrived);
+
+/* Tells the waiter how it is getting on, if that is news. */
+void waiter_inform(Waiter *waiter, const Notice *status);
+
+/* Steps out of the line for a claim, or with NULL back into its old place. */
+void waiter_set_claim(Waiter *waiter, struct Claim *claim);
+
+/* These two answer the waiter, and free it. */
+void waiter_grant(Waiter *waiter, const Worker *worker, const SessionId *id, Source source);
+void waiter_refuse(Waiter *waiter, const Notice *refusal);
