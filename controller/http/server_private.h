@@ -96,7 +96,7 @@ void connection_doom(Connection *connection, HttpRefusal refusal);
 struct bufferevent *connection_new(HttpServer *server);
 void connection_adopt(Connection *connection);
 void connection_close(Connection *connection);
-void connection_take_request(struct evhttp_request *request, void *server);
+void connection_take_request(struct evhttp_request *request, void *context);
 void connection_flush(Connection *connection);
 
 /* server_refusal.c */

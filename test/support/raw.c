@@ -30,7 +30,7 @@ static void raw_free(void *context) {
     free(raw);
 }
 
-static void allow_many_sockets(void) {
+void allow_many_sockets(void) {
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = limit.rlim_max;

@@ -6,6 +6,9 @@
 
 typedef struct Raw Raw;
 
+/* Raises the test's own limit on descriptors, as raw_open() does. */
+void allow_many_sockets(void);
+
 /* Connects to the port of a URL on 127.0.0.1. It reads only when the test looks. */
 Raw *raw_open(const char *url);
 void raw_close(Raw *raw);
