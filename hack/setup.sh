@@ -138,7 +138,7 @@ missing_kubernetes() {
     [[ -z ${KUBE_VERSION:-} ]] || path=$kubernetes/bin
     for program in etcd "${kube_programs[@]}"; do
         PATH=$path has "$program" || echo "$program"
-    done | xargs
+    done | paste -sd " "
 }
 
 # The programs appear under their final name at once and together, or not at all.

@@ -150,6 +150,11 @@ void worker_boot(const char *name) {
     worker_set_ready(name, true);
 }
 
+void worker_linger(const char *name, bool on) {
+    api_patch(PODS, name,
+              str("{'metadata': {'finalizers': [%s]}}", on ? "'example.com/linger'" : ""));
+}
+
 static const char *worker_file(const char *name, const char *extension) {
     return file_text(cluster_path(str("pods/%s/%s.%s.%s", world_namespace(), name,
                                       text_or(worker_uid(name), ""), extension)));

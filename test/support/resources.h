@@ -18,6 +18,9 @@
  * `containers` patches the worker's container; CONTAINER() spells that. */
 const char *pool_object(const char *changes);
 #define CONTAINER(fields) "'template': {'spec': {'containers': {" fields "}}}"
+#define ANY_OVERRIDES                                                       \
+    "'clientOverrides': {'minProfile': {'cpu': '100m', 'memory': '128Mi'}," \
+    " 'maxProfile': {'cpu': '8', 'memory': '16Gi'}, 'maxTTL': '1h'}"
 
 /* Creating and editing return once the servers that run have seen the change. */
 Json *pool_create(const char *changes);
@@ -55,6 +58,9 @@ bool worker_is(const char *name, const char *state);
 /* Reports an IMAGE_MANUAL pod as running and Ready. */
 void worker_boot(const char *name);
 void worker_set_ready(const char *name, bool ready);
+
+/* While it is on, a finalizer keeps the pod terminating once it has been deleted. */
+void worker_linger(const char *name, bool on);
 
 /* The output of a pod's process, and a SIGKILL for it. */
 const char *worker_log(const char *name);

@@ -78,8 +78,13 @@ Call *try_renew(const Server *shim, Session session) {
     return shim_call(shim, "POST", session.org, str("sessions/%s/renew", session.id), NULL);
 }
 
+Call *start_release(const Server *shim, Session session) {
+    return start(shim, session.org, str("sessions/%s", session.id),
+                 (CallOptions){.method = "DELETE"});
+}
+
 Call *try_release(const Server *shim, Session session) {
-    return shim_call(shim, "DELETE", session.org, str("sessions/%s", session.id), NULL);
+    return call_wait(start_release(shim, session));
 }
 
 Call *try_discard(const Server *shim, Session session) {

@@ -35,6 +35,7 @@ Session acquire(const Server *shim, const char *org, const char *body);
 void release(const Server *shim, Session session);
 Call *try_renew(const Server *shim, Session session);
 Call *try_release(const Server *shim, Session session);
+Call *start_release(const Server *shim, Session session); /* leaves the call in flight */
 Call *try_discard(const Server *shim, Session session);
 
 /* Gives the org `count` parked workers. Returns their ended sessions, the longest idle first. */

@@ -1,0 +1,72 @@
+#include "support/harness.h"
+
+SUITE(hold);
+
+typedef struct Held {
+    Server *shim;
+    Call *stream;
+    Session session;
+} Held;
+
+static Held hold(const char *pool) {
+    pool_create(pool);
+    org_create("acme", NULL);
+    Held held = {.shim = servers_start()};
+    held.stream = shim_stream(held.shim, "acme", "sessions", "{'hold': true}");
+    held.session = session_of(held.stream, "acme");
+    return held;
+}
+
+Test(hold, the_shim_renews_for_the_client) {
+    Held held = hold("{'sessionLease': '3s'}");
+    EVENTUALLY(json_count(call_events(held.stream, "renewed")) >= 2);
+
+    Millis expires = held.session.expires, next = 0;
+    Json *renewals = call_events(held.stream, "renewed");
+    JSON_FOREACH(renewal, renewals) {
+        cr_assert(timestamp_parse(JSON_STRING(renewal, "leaseExpiresAt"), &next) && next > expires);
+        expires = next;
+    }
+    cr_assert(!held.stream->done && worker_is(held.session.worker, "hot"));
+}
+
+Test(hold, a_release_parks_the_worker_and_ends_the_stream) {
+    Held held = hold(NULL);
+    release(held.shim, held.session);
+    call_wait(held.stream);
+    ASSERT_COUNT(json_count(call_events(held.stream, "error")), 0);
+    CONSISTENTLY(500, worker_is(held.session.worker, "hot_idle"));
+}
+
+Test(hold, leaving_after_a_release_through_another_shim_spares_the_next_session) {
+    Held held = hold(NULL);
+    Server *other = shim_start(NULL);
+    server_pause(held.shim);
+    release(other, held.session);
+    Session next = acquire(other, "acme", NULL);
+    call_leave(held.stream);
+    server_resume(held.shim);
+    CONSISTENTLY(SECOND, worker_is(next.worker, "hot"));
+    ASSERT_STATUS(try_renew(other, next), 200);
+}
+
+Test(hold, the_worker_of_a_holder_that_vanishes_is_retired) {
+    Held held = hold(NULL);
+    call_leave(held.stream);
+    EVENTUALLY(worker_gone(held.session));
+}
+
+Test(hold, the_holder_hears_of_a_lost_worker) {
+    Held held = hold(NULL);
+    worker_kill(held.session.worker);
+    ASSERT_PROBLEM(held.stream, 410, "worker_lost");
+}
+
+Test(hold, a_shim_that_shuts_down_leaves_the_session_to_the_client) {
+    Held held = hold(NULL);
+    Server *other = shim_start(NULL);
+    server_stop(held.shim);
+    call_wait(held.stream);
+    ASSERT_STATUS(try_renew(other, held.session), 200);
+    ASSERT_TEXT(query_value(held.session, "select 1"), "1");
+}

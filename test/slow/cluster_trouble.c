@@ -1,0 +1,49 @@
+#include "support/harness.h"
+
+PRIVATE_SUITE(cluster_trouble);
+
+static int health(const Server *server, const char *path) {
+    return CALL(.url = str("%s/%s", server->health, path))->status;
+}
+
+static void kubectl_crds(const char *verb) {
+    const Process *kubectl = RUN("kubectl", verb, "-f", "crds/");
+    cr_assert(kubectl->status == 0, "%s", process_output(kubectl));
+}
+
+Test(cluster_trouble, an_unreachable_server_and_missing_crds_are_said_plainly_and_retried) {
+    kubectl_crds("delete");
+    cluster_disturb("stop", "apiserver");
+    const ServerOptions unready = {.unready = true};
+    Server *servers[] = {controller_start(&unready), shim_start(&unready)};
+    for (size_t i = 0; i < COUNT_OF(servers); i++) {
+        EVENTUALLY(contains(server_log(servers[i]), "connect"));
+        ASSERT_COUNT(health(servers[i], "healthz"), 200);
+        ASSERT_COUNT(health(servers[i], "readyz"), 503);
+    }
+    ASSERT_PROBLEM(shim_post(servers[1], "acme", "ready", NULL), 503, "unavailable");
+
+    cluster_disturb("start", "apiserver");
+    for (size_t i = 0; i < COUNT_OF(servers); i++)
+        EVENTUALLY(contains(server_log(servers[i]), "CRD"));
+    kubectl_crds("create");
+    for (size_t i = 0; i < COUNT_OF(servers); i++)
+        EVENTUALLY(health(servers[i], "readyz") == 200);
+}
+
+Test(cluster_trouble, running_stands_for_30_s_without_the_api_server) {
+    pool_create_hookless(IMAGE_EMPTY, NULL);
+    org_create("acme", NULL);
+    Server *shim = servers_start();
+    const Session *parked = park(shim, "acme", 1, NULL);
+
+    cluster_disturb("stop", "apiserver");
+    CONSISTENTLY(15 * SECOND, shim_call(shim, "POST", "acme", "ready", NULL)->status == 200);
+    EVENTUALLY(shim_call(shim, "GET", "acme", "ready", NULL)->status != 200);
+    ASSERT_PROBLEM(shim_post(shim, "acme", "ready", NULL), 503, "unavailable");
+    ASSERT_PROBLEM(shim_post(shim, "acme", "sessions", NULL), 503, "unavailable");
+
+    cluster_disturb("start", "apiserver");
+    EVENTUALLY(shim_call(shim, "GET", "acme", "ready", NULL)->status == 200);
+    ASSERT_TEXT(acquire(shim, "acme", NULL).uid, parked->uid);
+}
