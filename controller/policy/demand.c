@@ -7,8 +7,9 @@
 #include "policy/planning.h"
 #include "policy/readiness.h"
 
-/* How long a shim gets to notice a parked worker that suits its request. */
-#define CLAIM_WINDOW (2 * SECOND)
+/* How long a shim gets to notice a parked worker that suits its request. One whose watch lags
+ * would see a new worker no sooner, so this is as long as it may serve without news. */
+#define CLAIM_WINDOW (30 * SECOND)
 
 typedef struct Demand {
     Request *request;
