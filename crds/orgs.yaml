@@ -74,7 +74,7 @@ spec:
                   type: object
                   required: [cpu, memory]
                   properties:
-                    cpu:
+                    cpu: &cpu
                       description: Cores, such as 2 or 500m.
                       x-kubernetes-int-or-string: true
                       anyOf: [{type: integer}, {type: string}]
@@ -85,7 +85,7 @@ spec:
                             && quantity(string(self)).isGreaterThan(quantity('0'))
                             && !quantity(string(self)).isGreaterThan(quantity('1000000'))
                           message: must be a quantity such as 2 or 500m, above 0 and at most 1000000
-                    memory:
+                    memory: &memory
                       description: Bytes, such as 512Mi or 4Gi.
                       x-kubernetes-int-or-string: true
                       anyOf: [{type: integer}, {type: string}]
@@ -175,6 +175,56 @@ spec:
                     - rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
                       messageExpression: >-
                         '"' + self + '" must be the name of a ServiceAccount: lower-case letters, digits, - and .'
+                profileFloors:
+                  description: >-
+                    Retention floors for other profiles, by the rule of defaultWorkerMinHotIdle. Of
+                    two floors for one profile, the higher holds.
+                  type: array
+                  maxItems: 16
+                  items:
+                    type: object
+                    required: [cpu, memory, minHotIdle]
+                    properties:
+                      cpu: *cpu
+                      memory: *memory
+                      minHotIdle:
+                        description: This many parked workers of the profile are kept past their TTL.
+                        type: integer
+                        minimum: 0
+                        maximum: 1000000
+                maxHotIdle:
+                  description: >-
+                    A ceiling on the sum of the org's parked workers. The longest idle go first. It
+                    beats TTLs, floors and prewarm. A part that is left out has no limit.
+                  type: object
+                  properties:
+                    workers:
+                      description: The most parked workers. With 0 none stays parked.
+                      type: integer
+                      minimum: 0
+                      maximum: 1000000
+                    cpu: *cpu
+                    memory: *memory
+                floorMaxIdle:
+                  description: >-
+                    Floors and prewarm lapse when the org has had no session for this long, and return
+                    with its next one. Without it they never lapse.
+                  type: string
+                  maxLength: 32
+                  x-kubernetes-validations:
+                    - rule: >-
+                        self.matches('^[+]?(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')
+                        && int(duration(self)) % 1000000 == 0
+                        && duration(self) > duration('0') && duration(self) <= duration('87600h')
+                      messageExpression: >-
+                        '"' + self + '" must be a duration such as 500ms, 90s or 1h30m: whole milliseconds, from 1ms to 87600h'
+                prewarm:
+                  description: >-
+                    Starts workers of the default profile until this many are parked or starting, and
+                    keeps them past their TTL. It obeys both caps and yields to waiting requests.
+                  type: integer
+                  minimum: 0
+                  maximum: 1000000
             status:
               description: What the controller last saw.
               type: object
@@ -207,6 +257,11 @@ spec:
                   description: The generation of the spec that this status reflects.
                   type: integer
                   format: int64
+                lastActiveAt:
+                  description: >-
+                    Roughly when the org last had a session, or when floorMaxIdle was set. It is kept
+                    only while floorMaxIdle is set.
+                  type: string
                 lastFailure:
                   description: The latest failed start. It stays after the pod has gone.
                   type: object

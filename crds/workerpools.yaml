@@ -249,6 +249,58 @@ spec:
                       type: string
                       maxLength: 32
                       x-kubernetes-validations: [*duration]
+                spawnDelay:
+                  description: >-
+                    How long a request waits for a release before a pod is started for it, if its org
+                    has a compatible worker in a session. Without it, the pod is started at once.
+                  type: string
+                  maxLength: 32
+                  x-kubernetes-validations: [*duration]
+                maxWorkerAge:
+                  description: >-
+                    A worker whose pod is older than this is retired when it is parked, floor or not.
+                    No session is cut short. Without it, age does not matter.
+                  type: string
+                  maxLength: 32
+                  x-kubernetes-validations: *positive-duration
+                pinFloorWorkers:
+                  description: >-
+                    Closes the parked workers that floors and prewarm count on to autoscalers, as
+                    busy ones are.
+                  type: boolean
+                protectSessions:
+                  description: >-
+                    Keeps a PodDisruptionBudget that makes a drain wait for workers in a session.
+                    Parked and starting workers can still be evicted.
+                  type: boolean
+                headroom:
+                  description: >-
+                    Placeholder pods of the default profile that a worker preempts, so that a cold
+                    start does not wait for a new node. They are not workers and count toward no cap.
+                  type: object
+                  required: [slots, priorityClassName, image]
+                  properties:
+                    slots:
+                      description: How many placeholders to keep.
+                      type: integer
+                      minimum: 0
+                      maximum: 1000
+                    priorityClassName:
+                      description: A PriorityClass whose value is below the workers'.
+                      type: string
+                      maxLength: 253
+                      x-kubernetes-validations:
+                        - rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                          messageExpression: >-
+                            '"' + self + '" must be the name of a PriorityClass: lower-case letters, digits, - and .'
+                    image:
+                      description: An image that does nothing until it is stopped, as any user, such as pause.
+                      type: string
+                      maxLength: 512
+                      x-kubernetes-validations:
+                        - rule: self.matches('^[!-~]+$')
+                          messageExpression: >-
+                            '"' + self + '" must be an image reference: not empty, and with no space'
             status:
               description: What the controller last saw.
               type: object
