@@ -17,7 +17,8 @@ enum {
     DURATION = 15 * SECOND,
     TENURE = 10 * SECOND,
     RENEW_INTERVAL = 2 * SECOND,
-    OVERDUE = 5 * SECOND,
+    OVERDUE = 3 * SECOND, /* since the last renewal: the API server is in doubt */
+    OUTAGE = 5 * SECOND,  /* it was out of reach, even if the renewal succeeds in the end */
     CALL_TIMEOUT = 4 * SECOND,
     RETRY_INTERVAL = 500,
     RESIGN_TIMEOUT = 1500,
@@ -145,7 +146,7 @@ static void on_written(const KubeReply *reply, void *context) {
     bool gained = !lease->leading;
     if (gained)
         set_leading(lease, true);
-    if (lease->steady_since == NEVER || now > lease->renewed_at + OVERDUE)
+    if (lease->steady_since == NEVER || now > lease->renewed_at + OUTAGE)
         lease->steady_since = now;
     lease->renewed_at = lease->sent_at;
     if (gained) {

@@ -58,3 +58,18 @@ Test(outage, longer_than_a_lease_costs_only_the_sessions_that_nobody_renews) {
     cr_assert(worker_is(kept.worker, "hot"));
     release(shim, kept);
 }
+
+/* Calls hang instead of failing, and whatever was sent meanwhile lands when the server thaws. */
+Test(outage, in_which_the_server_freezes_costs_no_session) {
+    pool_create("{'sessionLease': '5s'}");
+    org_create("acme", NULL);
+    Server *shim = servers_start();
+    Session abandoned = acquire(shim, "acme", NULL), kept = acquire(shim, "acme", NULL);
+    EVENTUALLY_WITHIN(2 * PATIENCE, renews(shim, kept) && worker_gone(abandoned));
+    ASSERT_STATUS(try_renew(shim, kept), 200);
+    cluster_disturb("pause", "apiserver");
+    wait_for(7 * SECOND);
+    cluster_disturb("resume", "apiserver");
+    CONSISTENTLY(5 * SECOND, worker_is(kept.worker, "hot"));
+    EVENTUALLY(renews(shim, kept));
+}
