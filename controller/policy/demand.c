@@ -136,7 +136,9 @@ static bool leave_to_shim(Matching *matching, Lane *lane, const Request *request
         return false;
     lane->parked = parked;
     matching->reuse_room--;
-    matching->supply.defaults_spare -= profile_equal(lane->profile, plan->org->profile);
+    /* It may be one that this plan retires, and so was never counted as spare. */
+    if (profile_equal(lane->profile, plan->org->profile) && matching->supply.defaults_spare > 0)
+        matching->supply.defaults_spare--;
     return true;
 }
 
