@@ -79,7 +79,7 @@ Test(token, is_refused_if_any_character_is_changed_or_cut_off) {
 }
 
 Test(token, key_must_be_ed25519_and_private_to_sign) {
-    AUTO(identity_free) Identity *other = identity_new_authority(NULL, (Validity){0, HOUR});
+    AUTO(key_pair_free) KeyPair *other = key_pair_new_authority(NULL, (Validity){0, HOUR});
     cr_assert_null(
         token_key_from_private_pem(scratch_keep(pem_of_private_key(other->key), free), &error));
     ASSERT_TEXT(error.message, "expected an Ed25519 key, not EC");

@@ -1,0 +1,114 @@
+/* What the shim makes of paths, bodies and session ids. */
+#include "admission/params.h"
+#include "admission/session_id.h"
+#include "scene.h"
+
+#define ACME "/v1/namespaces/space/orgs/acme"
+
+SCENE_SUITE(input);
+
+Test(input, routes_each_call) {
+    static const struct {
+        const char *method, *path;
+        Endpoint endpoint;
+    } CASES[] = {
+        {"GET", ACME "/ready", ENDPOINT_GET_READY},
+        {"POST", ACME "/ready", ENDPOINT_AWAIT_READY},
+        {"POST", ACME "/sessions", ENDPOINT_ACQUIRE},
+        {"POST", ACME "/sessions/x/renew", ENDPOINT_RENEW},
+        {"DELETE", ACME "/sessions/x", ENDPOINT_RELEASE},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Route route;
+        ASSERT_COUNT(route_parse(CASES[i].method, CASES[i].path, &route), REFUSAL_NONE);
+        ASSERT_COUNT(route.endpoint, CASES[i].endpoint);
+        ASSERT_TEXT(str("%s/%s", route.namespace, route.org), "space/acme");
+    }
+}
+
+Test(input, refuses_other_paths_and_methods) {
+    const char *const cases[][3] = {
+        {"GET", "/", "not_found"},
+        {"GET", ACME, "not_found"},
+        {"POST", ACME "/sessions/x/renew/more", "not_found"},
+        {"GET", ACME "/sessions", "method_not_allowed"},
+        {"GET", "/v1/namespaces/../orgs/acme/ready", "org_not_found"},
+        {"GET", "/v1/namespaces/space/orgs/a%2Fb/ready", "org_not_found"},
+        {"GET", str("/v1/namespaces/space/orgs/%064d/ready", 0), "org_not_found"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Route route;
+        ASSERT_TEXT(refusal_code(route_parse(cases[i][0], cases[i][1], &route)), cases[i][2]);
+    }
+}
+
+static Params acquire_params(const char *body) {
+    Params params;
+    Error error;
+    cr_assert(params_parse(ENDPOINT_ACQUIRE, body, strlen(body), "", &params, &error), "%s",
+              error.message);
+    return params;
+}
+
+Test(input, needs_no_body) {
+    const Params params = acquire_params(" \r\n");
+    ASSERT_COUNT(params.timeout, 5 * MINUTE);
+    ASSERT_COUNT(params.ttl, TTL_INHERITED);
+    cr_assert_not(params.queue || params.hold || params.profile.cpu);
+}
+
+Test(input, reads_a_body_as_an_editor_saves_it) {
+    const Params params = acquire_params(
+        "\xEF\xBB\xBF{\r\n\"cpu\": 0.5, \"memory\": \"1Gi\", \"ttl\": \"0\", \"queue\": true}\r\n");
+    cr_assert(profile_equal(params.profile, (Profile){500, 1 << 30}) && params.queue);
+    ASSERT_COUNT(params.ttl, 0);
+}
+
+Test(input, names_what_is_wrong_with_a_body) {
+    static const char *const CASES[][2] = {
+        {"{\"cpus\": 1}", "unknown field \"cpus\""},
+        {"{\"autoStart\": true}", "unknown field \"autoStart\""},
+        {"{\"cpu\": \"lots\"}", "cpu: \"lots\" is not a quantity"},
+        {"{\"cpu\": 0}", "more than 0"},
+        {"{\"cpu\": \"1\\u0000x\"}", "NUL"},
+        {"{\"timeout\": 30}", "timeout: \"30\" is not a duration"},
+        {"{\"timeout\": \"2h\"}", "1h"},
+        {"{\"queue\": \"yes\"}", "queue: \"yes\""},
+        {"[]", "JSON object"},
+        {"{} {}", "invalid JSON"},
+        {"[[[[[[[[[[[[]]]]]]]]]]]]", "too deep"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Params params;
+        Error error;
+        cr_assert_not(
+            params_parse(ENDPOINT_ACQUIRE, CASES[i][0], strlen(CASES[i][0]), "", &params, &error));
+        ASSERT_CONTAINS(error.message, CASES[i][1]);
+    }
+}
+
+Test(input, does_not_ignore_a_mistyped_discard) {
+    Params params;
+    Error error;
+    cr_assert(params_parse(ENDPOINT_RELEASE, "", 0, "discard=true", &params, &error) &&
+              params.discard);
+    cr_assert_not(params_parse(ENDPOINT_RELEASE, "", 0, "discrad=true", &params, &error));
+}
+
+Test(input, takes_a_session_id_only_whole_and_under_its_own_org) {
+    const Worker *worker = scene_parked(0);
+    const SessionId id = session_id_new(worker);
+    SessionId parsed;
+    cr_assert(session_id_parse(id.text, scene.org, &parsed));
+    ASSERT_TEXT(session_id_worker(&parsed).text, worker->name);
+    cr_assert(session_id_names(&parsed, worker) && !session_id_names(&parsed, scene_parked(0)));
+    cr_assert_str_neq(session_id_hash(&id).text, session_id_hash(&(SessionId){"other"}).text);
+    cr_assert_str_neq(session_id_new(worker).text, id.text);
+
+    cr_assert_not(session_id_parse(id.text, &(Org){.uid = {"another"}}, &parsed));
+    for (size_t i = 0; id.text[i]; i++) {
+        SessionId changed = id;
+        changed.text[i] = id.text[i] == '0' ? '1' : '0';
+        cr_assert_not(session_id_parse(changed.text, scene.org, &parsed), "%s", changed.text);
+    }
+}

@@ -1,0 +1,137 @@
+#include "scene.h"
+
+#define START_OF_TIME ((Millis)1800000000000)
+
+Scene scene;
+
+static void scene_end(void *unused) {
+    (void)unused;
+    for (int state = 0; state < WORKER_STATES; state++)
+        while (scene.org->workers[state].first)
+            scene_remove_worker(scene.org->workers[state].first);
+    while (scene.org->strays)
+        scene_remove_worker(scene.org->strays);
+    while (scene.org->requests)
+        scene_remove_request(scene.org->requests);
+    org_free(scene.org);
+    pool_free(scene.pool);
+}
+
+void scene_begin(void) {
+    scene.at = (Circumstances){.now = START_OF_TIME, .may_reap = true, .may_prewarm = true};
+    scene.pool = pool_new("space", "pool");
+    scene.org = org_new(scene.pool, "acme", "org-uid");
+    scratch_keep(&scene, scene_end);
+    scene_org("");
+    scene_pool("");
+}
+
+/* Of two fields with one name, the parser keeps the later. */
+void scene_pool(const char *fields) {
+    pool_decode(
+        scene.pool,
+        scratch_json(str(
+            "{'metadata': {'uid': 'pool-uid'}, 'spec': {'maxWorkers': 10,"
+            " 'defaultProfile': {'cpu': 1, 'memory': '1Gi'},"
+            " 'hooks': {'activate': '/activate', 'reset': '/reset'},"
+            " 'template': {'spec': {'containers': ["
+            "   {'name': 'worker', 'image': 'worker:1', 'ports': [{'containerPort': 80}]}]}}%s%s}}",
+            *fields ? "," : "", fields)));
+    org_settle(scene.org, SCENE_KEY);
+}
+
+void scene_org(const char *fields) {
+    org_decode(
+        scene.org,
+        scratch_json(str("{'metadata': {'name': 'acme', 'uid': 'org-uid'}, 'spec': {%s}}", fields)),
+        scene.at.now);
+    org_settle(scene.org, SCENE_KEY);
+}
+
+void scene_boot(Worker *worker) {
+    text_replace(&worker->ip, "127.0.0.2");
+    worker->vitals.scheduled_at = worker->vitals.addressed_at = scene.at.now;
+    worker->vitals.ready = worker->vitals.was_ready = true;
+}
+
+void scene_unready(Worker *worker, Millis age) {
+    worker->vitals.ready = false;
+    worker->vitals.unready_since = scene.at.now - age;
+}
+
+Worker *scene_worker(WorkerState state, Profile profile, Millis age) {
+    static unsigned serial;
+    Millis since = scene.at.now - age;
+    Worker *worker =
+        NEW(Worker, .name = text_format("pool-%u", serial++), .pool_uid = scene.pool->meta.uid,
+            .version = scene.org->version, .profile = profile, .created = since, .seen_at = since,
+            .activate_hook = text_copy(scene.pool->spec.activate_hook),
+            .standing = {.state = state,
+                         .since = since,
+                         .ttl = TTL_INHERITED,
+                         .evictable = state == WORKER_HOT_IDLE});
+    TEXT_PRINT(worker->uid.text, "%08x-uid", serial);
+    if (!worker_state_is_starting(state)) {
+        scene_boot(worker);
+        worker->standing.activated_at = since;
+    }
+    if (state == WORKER_HOT) {
+        worker->standing.session = (SessionHash){"hash"};
+        worker->standing.deadline = scene.at.now + HOUR;
+    }
+    roster_add(scene.org, worker);
+    return worker;
+}
+
+Worker *scene_parked(Millis age) {
+    return scene_worker(WORKER_HOT_IDLE, DEFAULT_PROFILE, age);
+}
+
+Request *scene_request(Purpose purpose, Profile profile, Millis age) {
+    Request *request =
+        NEW(Request, .purpose = purpose, .version = scene.org->version, .profile = profile,
+            .seen_at = scene.at.now - age, .deadline = scene.at.now + HOUR,
+            .name = purpose == PURPOSE_READY ? request_name_for_ready(scene.org)
+                                             : request_name_for_session());
+    roster_add_request(scene.org, request);
+    return request;
+}
+
+void scene_remove_worker(Worker *worker) {
+    roster_remove(worker);
+    worker_free(worker);
+}
+
+void scene_remove_request(Request *request) {
+    roster_remove_request(request);
+    free(request);
+}
+
+static void release_plan(void *plan) {
+    plan_free(plan);
+}
+
+const Plan *scene_plan(void) {
+    return scratch_keep(plan_new(scene.org, &scene.at), release_plan);
+}
+
+size_t steps_of(const Plan *plan, StepKind kind) {
+    size_t count = 0;
+    for (size_t i = 0; i < plan->step_count; i++)
+        count += plan->steps[i].kind == kind;
+    return count;
+}
+
+const Step *step_for(const Plan *plan, StepKind kind, const void *subject) {
+    for (size_t i = 0; i < plan->step_count; i++) {
+        const Step *step = &plan->steps[i];
+        if (step->kind == kind && (step->worker == subject || step->request == subject))
+            return step;
+    }
+    return NULL;
+}
+
+Cause fate(const Plan *plan, const Worker *worker) {
+    const Step *step = step_for(plan, STEP_MOVE, worker);
+    return step ? step->transition.cause : CAUSE_NONE;
+}

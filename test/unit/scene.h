@@ -1,0 +1,66 @@
+/* One pool and one org in memory, with a clock that the test sets: all that the policy needs. */
+#pragma once
+
+#include "model/roster.h"
+#include "policy/plan.h"
+#include "support/scratch.h"
+
+#include <criterion/criterion.h>
+
+#define SCENE_SUITE(name) TestSuite(name, .init = scene_begin, .fini = scratch_release_all)
+
+#define SCENE_KEY "a public key"
+#define DEFAULT_PROFILE ((Profile){1000, 1 << 30})
+#define LARGE_PROFILE ((Profile){2000, 1 << 30})
+
+typedef struct Scene {
+    Pool *pool;
+    Org *org;
+    Circumstances at;
+} Scene;
+
+extern Scene scene;
+
+/* A pool of at most 10 workers with both hooks and a TTL of a minute, and an org with no settings.
+ */
+void scene_begin(void);
+
+/* Replace the spec with the initial one and these fields, such as "'maxWorkers': 3". */
+void scene_pool(const char *fields);
+void scene_org(const char *fields);
+
+/* A healthy worker of the org's version, which entered its state `age` ago. One that is starting
+ * has no address yet; a hot one has an hour of its lease left. */
+Worker *scene_worker(WorkerState state, Profile profile, Millis age);
+Worker *scene_parked(Millis age);
+
+/* Runs a statement that changes what the roster counts by. */
+#define SCENE_CHANGE(worker, statement) \
+    do {                                \
+        roster_remove(worker);          \
+        statement;                      \
+        roster_add(scene.org, worker);  \
+    } while (0)
+
+/* The pod gets an address and is Ready. */
+void scene_boot(Worker *worker);
+void scene_unready(Worker *worker, Millis age);
+
+/* A request that arrived `age` ago, with an hour to go. */
+Request *scene_request(Purpose purpose, Profile profile, Millis age);
+
+void scene_remove_worker(Worker *worker);
+void scene_remove_request(Request *request);
+
+const Plan *scene_plan(void);
+
+size_t steps_of(const Plan *plan, StepKind kind);
+
+/* The plan's step of that kind for a worker or a request, or NULL. */
+const Step *step_for(const Plan *plan, StepKind kind, const void *subject);
+
+/* Why the plan moves the worker, or no cause. */
+Cause fate(const Plan *plan, const Worker *worker);
+
+#define ASSERT_FATE(plan, worker, cause) \
+    ASSERT_TEXT(cause_name(fate(plan, worker)), cause_name(cause))
