@@ -30,7 +30,7 @@ Test(hooks, activation_is_tried_until_it_succeeds) {
     Call *call = shim_post(shim, "acme", "sessions", NULL);
     EVENTUALLY(json_count(hooks->activate.calls) >= 5);
     cr_assert(!call->done, "a Ready pod is not usable before its activation");
-    ASSERT_COUNT(worker_count("acme", "activating"), 1);
+    EVENTUALLY(worker_count("acme", "activating") == 1);
 
     hooks->activate.status = 200;
     ASSERT_TEXT(session_of(call, "acme").source, "cold");

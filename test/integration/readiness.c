@@ -235,3 +235,15 @@ Test(readiness, a_dashboards_charts_wait_for_one_worker_and_query_it_in_turn) {
     }
     ASSERT_COUNT(worker_count(NULL, NULL), 1);
 }
+
+Test(readiness, a_start_does_not_wait_for_an_old_pod_to_terminate) {
+    pool_create_hookless(IMAGE_EMPTY, NULL);
+    org_create("acme", NULL);
+    Server *shim = servers_start();
+    const Session *parked = park(shim, "acme", 1, NULL);
+    worker_linger(parked->worker, true);
+    api_delete(PODS, parked->worker);
+    EVENTUALLY(org_is(shim, "acme", "STOPPED"));
+    assert_running(shim_post(shim, "acme", "ready", NULL));
+    ASSERT_COUNT(worker_count(NULL, NULL), 2);
+}

@@ -51,7 +51,9 @@ Test(startup, the_shim_refuses_to_go_without_auth_off_loopback) {
 
 Test(startup, a_port_in_use_is_named) {
     const char *taken = text_after(controller_start(NULL)->health, "http://");
-    assert_one_line(RUN(program("hotpool-shim"), "--auth", "none", "--listen", taken), taken);
+    const Process *shim = RUN(program("hotpool-shim"), "--auth", "none", "--listen", taken);
+    ASSERT_COUNT(shim->status, 1);
+    ASSERT_CONTAINS(process_output(shim), str("%s: Address already in use", taken));
 }
 
 Test(startup, logs_can_be_json) {

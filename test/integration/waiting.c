@@ -144,3 +144,19 @@ Test(waiting, a_start_goes_on_across_a_change_of_controller) {
     ASSERT_TEXT(session_of(call, "acme").worker, worker);
     ASSERT_COUNT(worker_count(NULL, NULL), 1);
 }
+
+Test(waiting, a_queued_request_of_another_profile_starts_its_own_worker_on_a_release) {
+    Server *shim = start_with_org(IMAGE_EMPTY, "{'maxWorkers': 1}");
+    pool_edit("{" ANY_OVERRIDES "}");
+    Session small = acquire(shim, "acme", NULL);
+    Call *large = shim_stream(shim, "acme", "sessions", "{'queue': true, 'cpu': '2'}");
+    EVENTUALLY(heard_reason(large, "Queued"));
+    Call *later = enqueue(shim);
+
+    release(shim, small);
+    Session first = session_of(large, "acme");
+    ASSERT_TEXT(worker_label(first.worker, "cpu"), "2");
+    cr_assert(!later->done, "a later request overtook: %s", later->text);
+    release(shim, first);
+    ASSERT_TEXT(session_of(later, "acme").uid, small.uid);
+}

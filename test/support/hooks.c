@@ -1,7 +1,6 @@
 #include "support/hooks.h"
 
 #include "base/collections.h"
-#include "http/server.h"
 #include "support/harness.h"
 
 typedef struct HookServer HookServer;
@@ -14,7 +13,6 @@ typedef struct Hanging {
 
 struct HookServer {
     Hooks hooks; /* first, so that each is the other */
-    HttpServer *http;
     Hanging *hanging;
 };
 
@@ -52,27 +50,34 @@ void hooks_answer_hanging(Hooks *hooks, int status) {
     }
 }
 
-static void hook_server_free(void *context) {
-    HookServer *server = context;
-    http_server_free(server->http);
-    free(server);
+static void close_server(void *server) {
+    http_server_free(server);
+}
+
+HttpServer *test_server_start(bool tls, HttpHandler *handler, void *context) {
+    Error error;
+    HttpServer *server = http_server_new(&(HttpServerOptions){.name = "test",
+                                                              .listen = "127.0.0.1:0",
+                                                              .tls = tls,
+                                                              .max_body = 1 << 20,
+                                                              .max_connections = 256,
+                                                              .handler = handler,
+                                                              .context = context},
+                                         &error);
+    if (!server)
+        fail_test("%s", error.message);
+    scratch_keep(server, close_server);
+    if (tls && !http_server_set_certificate(server, file_text(cluster_path("ca.crt")),
+                                            file_text(cluster_path("ca.key")), &error))
+        fail_test("%s", error.message);
+    return server;
 }
 
 Hooks *pool_create_hooked(const char *changes) {
     HookServer *server = NEW(HookServer, .hooks = {.activate = {204, scratch_json("[]")},
                                                    .reset = {204, scratch_json("[]")}});
-    Error error;
-    server->http = http_server_new(&(HttpServerOptions){.name = "hooks",
-                                                        .listen = "127.0.0.1:0",
-                                                        .max_body = 4096,
-                                                        .max_connections = 256,
-                                                        .handler = on_request,
-                                                        .context = server},
-                                   &error);
-    if (!server->http)
-        fail_test("%s", error.message);
-    scratch_keep(server, hook_server_free);
-    server->hooks.port = http_server_port(server->http);
+    scratch_keep(server, free);
+    server->hooks.port = http_server_port(test_server_start(false, on_request, server));
 
     Json *spec = scratch_json(changes);
     json_set(json_ensure_object(spec, "hooks"), "port", json_int(server->hooks.port));

@@ -2,7 +2,10 @@
  * while the test waits for anything. */
 #pragma once
 
-#include "base/json.h"
+#include "http/server.h"
+
+/* Any such server, on a free port. With TLS it has the cluster's own certificate. */
+HttpServer *test_server_start(bool tls, HttpHandler *handler, void *context);
 
 enum {
     HOOK_HANGS = 0

@@ -1,0 +1,81 @@
+/* Pods that a mutating admission webhook changes, as meshes and resource managers do. */
+#include "base/crypto.h"
+#include "support/harness.h"
+
+SUITE(webhooks);
+
+#define WEBHOOKS "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations"
+
+static const char *encoded_patch;
+static size_t reviews;
+
+static const char *base64(const char *text) {
+    return scratch_keep(base64_encode(text, strlen(text), BASE64_STANDARD), free);
+}
+
+static void review(HttpExchange *exchange, void *context) {
+    (void)context;
+    size_t size;
+    const char *body = http_body(exchange, &size);
+    Json *request = scratch_tree(json_parse(body, size, JSON_DEPTH_OF_OBJECTS, &(Error){0}));
+    reviews++;
+    http_reply_json(
+        exchange, 200,
+        scratch_json(str(
+            "{'apiVersion': 'admission.k8s.io/v1', 'kind': 'AdmissionReview',"
+            " 'response': {'uid': '%s', 'allowed': true, 'patchType': 'JSONPatch', 'patch': '%s'}}",
+            JSON_STRING(request, "request", "uid"), encoded_patch)));
+}
+
+static bool webhook_is_consulted(void) {
+    api_try_create(PODS, "probe", "{'spec': {'containers': [{'name': 'a', 'image': 'a'}]}}",
+                   "dryRun=All");
+    return reviews > 0;
+}
+
+/* Has a JSON patch applied to each new pod in the test's namespace. */
+static void mutate_pods(const char *patch) {
+    const char *ca = file_text(cluster_path("ca.crt"));
+    HttpServer *server = test_server_start(true, review, NULL);
+    encoded_patch = base64(json_text(scratch_json(patch)));
+    const char *configuration =
+        str("{'metadata': {'name': '%s'}, 'webhooks': [{'name': 'test.example.com', 'sideEffects': "
+            "'None',"
+            " 'admissionReviewVersions': ['v1'], 'timeoutSeconds': 30,"
+            " 'clientConfig': {'url': 'https://127.0.0.1:%u', 'caBundle': '%s'},"
+            " 'namespaceSelector': {'matchLabels': {'kubernetes.io/metadata.name': '%s'}},"
+            " 'rules': [{'operations': ['CREATE'], 'apiGroups': [''], 'apiVersions': ['v1'], "
+            "'resources': ['pods']}]}]}",
+            world_namespace(), http_server_port(server), base64(ca), world_namespace());
+    ASSERT_STATUS(api_call("POST", WEBHOOKS, configuration), 201);
+    EVENTUALLY(webhook_is_consulted());
+}
+
+Test(webhooks, changed_resources_are_a_failed_start_and_no_respawn_loop) {
+    mutate_pods("[{'op': 'add', 'path': '/spec/containers/0/resources', 'value': {'limits': "
+                "{'cpu': '3', 'memory': '1Gi'}}}]");
+    pool_create_hookless(IMAGE_EMPTY, NULL);
+    org_create("acme", NULL);
+    controller_start(&(ServerOptions){.kubeconfig = cluster_path("audited.kubeconfig")});
+    ASSERT_PROBLEM(shim_post(shim_start(NULL), "acme", "sessions", NULL), 502, "start_failed");
+
+    EVENTUALLY(worker_count(NULL, NULL) == 0 && condition(ORGS, "acme", "Ready", "False"));
+    CONSISTENTLY(2 * SECOND, worker_count(NULL, NULL) == 0);
+    ASSERT_COUNT(api_audited("create", PODS), 1);
+}
+
+Test(webhooks, the_worker_is_found_by_name_behind_an_injected_sidecar) {
+    mutate_pods("[{'op': 'add', 'path': '/spec/containers/0', 'value':"
+                " {'name': 'mesh', 'image': '" IMAGE_MANUAL
+                "', 'ports': [{'containerPort': 15090}]}}]");
+    pool_create_hookless(IMAGE_MANUAL, NULL);
+    org_create("acme", NULL);
+    Server *shim = servers_start();
+    Call *call = shim_post(shim, "acme", "sessions", NULL);
+    worker_boot(worker_await("acme", "reserved"));
+    Session session = session_of(call, "acme");
+    ASSERT_TEXT(session.address, "127.0.0.1:8080");
+
+    release(shim, session);
+    ASSERT_TEXT(acquire(shim, "acme", NULL).uid, session.uid);
+}
