@@ -185,8 +185,22 @@ spec:
                     type: object
                     required: [cpu, memory, minHotIdle]
                     properties:
-                      cpu: *cpu
-                      memory: *memory
+                      # Kubernetes 1.30 takes an int-or-string to be 3 MB long when it estimates a
+                      # rule's cost, so a list of them can afford only a pattern.
+                      cpu:
+                        description: Cores, such as 2 or 500m.
+                        x-kubernetes-int-or-string: true
+                        anyOf: [{type: integer}, {type: string}]
+                        maxLength: 32
+                        minimum: 1
+                        pattern: &above-zero '^[+]?0*([1-9][0-9]*([.][0-9]*)?|[.]0*[1-9][0-9]*)([KMGTP]i|[numkMGTP]|[eE][+-]?[0-9]{1,2})?$'
+                      memory:
+                        description: Bytes, such as 512Mi or 4Gi.
+                        x-kubernetes-int-or-string: true
+                        anyOf: [{type: integer}, {type: string}]
+                        maxLength: 32
+                        minimum: 1
+                        pattern: *above-zero
                       minHotIdle:
                         description: This many parked workers of the profile are kept past their TTL.
                         type: integer

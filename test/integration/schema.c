@@ -71,6 +71,11 @@ Test(schema, refuses_a_bad_org_and_names_the_cause) {
         {"'env': [{'name': 'HOTPOOL_POD_UID'}]", "HOTPOOL_POD_UID is reserved"},
         {"'env': [{'name': 'A', 'valu': 'b'}]", "unknown field"},
         {"'envFrom': [{'prefix': 'HOTPOOL_', 'secretRef': {'name': 'a'}}]", "reserved"},
+        {"'profileFloors': [{'cpu': 0, 'memory': '1Gi', 'minHotIdle': 1}]", "profileFloors[0].cpu"},
+        {"'profileFloors': [{'cpu': '0.0', 'memory': '1Gi', 'minHotIdle': 1}]",
+         "profileFloors[0].cpu"},
+        {"'profileFloors': [{'cpu': 1, 'memory': '1GB', 'minHotIdle': 1}]",
+         "profileFloors[0].memory"},
         {"'envFrom': [{}]", "exactly one of"},
     };
     for (size_t i = 0; i < COUNT_OF(REFUSALS); i++)
