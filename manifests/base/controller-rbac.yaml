@@ -10,8 +10,11 @@ metadata:
   name: hotpool-controller
 rules:
   - apiGroups: [hotpool.dev]
-    resources: [workerpools, orgs]
+    resources: [workerpools]
     verbs: [list, watch, patch]
+  - apiGroups: [hotpool.dev]
+    resources: [orgs]
+    verbs: [get, list, watch, patch]
   - apiGroups: [hotpool.dev]
     resources: [workerrequests]
     verbs: [list, watch, delete]
@@ -35,7 +38,7 @@ metadata:
   name: hotpool-controller
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: hotpool-controller}
 subjects:
-  - {kind: ServiceAccount, name: hotpool-controller}
+  - {kind: ServiceAccount, name: hotpool-controller, namespace: hotpool-system}
 ---
 # In the system namespace. RBAC cannot limit a POST by name, so creating the Lease has a rule of its
 # own. Secrets and ConfigMaps are created by server-side apply, which names them.
@@ -66,4 +69,4 @@ metadata:
   name: hotpool-controller-system
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: hotpool-controller-system}
 subjects:
-  - {kind: ServiceAccount, name: hotpool-controller}
+  - {kind: ServiceAccount, name: hotpool-controller, namespace: hotpool-system}

@@ -25,7 +25,7 @@ metadata:
   name: hotpool-shim
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: hotpool-shim}
 subjects:
-  - {kind: ServiceAccount, name: hotpool-shim}
+  - {kind: ServiceAccount, name: hotpool-shim, namespace: hotpool-system}
 ---
 # To check its callers. Reviews belong to no namespace.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -46,7 +46,7 @@ metadata:
   name: hotpool-shim-reviews
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: hotpool-shim-reviews}
 subjects:
-  - {kind: ServiceAccount, name: hotpool-shim}
+  - {kind: ServiceAccount, name: hotpool-shim, namespace: hotpool-system}
 ---
 # In the system namespace.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -65,4 +65,4 @@ metadata:
   name: hotpool-shim-system
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: hotpool-shim-system}
 subjects:
-  - {kind: ServiceAccount, name: hotpool-shim}
+  - {kind: ServiceAccount, name: hotpool-shim, namespace: hotpool-system}

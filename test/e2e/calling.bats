@@ -33,8 +33,11 @@ run_example() {
 
 @test "the client ClusterRole opens every org of the namespace where it is bound" {
     k create rolebinding gateway --clusterrole hotpool-client --serviceaccount "$NAMESPACE:acme-app"
-    eventually api POST globex/ready
-    session=$(acquire globex)
-    renew globex "$session"
-    release globex "$session"
+    create_org newcomer
+    wait_for_org newcomer
+    api POST newcomer/ready
+    api GET newcomer/ready
+    session=$(acquire newcomer)
+    renew newcomer "$session"
+    release newcomer "$session"
 }

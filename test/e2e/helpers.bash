@@ -74,7 +74,7 @@ apply_examples() {
     sed "s/^      serviceAccountName:/      hostAliases: [{ip: $ip, hostnames: [$SHIM_HOST]}]\n&/" \
         manifests/examples/client.yaml | k apply --warnings-as-errors -f -
     k rollout status deployment/acme-app --timeout 120s
-    k wait --for condition=Ready workerpool/analytics org/acme org/globex --timeout 120s
+    wait_for_org acme
     eventually api GET acme/ready
 }
 
@@ -86,16 +86,26 @@ set_up_tenant() {
 
 # add_org NAME [SPEC]: an org on the example pool with more fields, which the client may use.
 add_org() {
+    create_org "$@"
+    allow_org "$1"
+}
+
+create_org() {
     k apply -f - <<<"{apiVersion: hotpool.dev/v1alpha1, kind: Org, metadata: {name: $1},
         spec: {pool: analytics, ${2:-}}}"
-    allow_org "$1"
 }
 
 allow_org() {
     k create role "$1" --verb get,create,update,delete --resource orgs.hotpool.dev/ready,orgs.hotpool.dev/sessions \
         --resource-name "$1"
     k create rolebinding "$1" --role "$1" --serviceaccount "$NAMESPACE:acme-app"
-    eventually api GET "$1/ready"
+    wait_for_org "$1"
+}
+
+# A shim remembers a denial, so none is asked before RBAC agrees.
+wait_for_org() {
+    eventually k auth can-i get "orgs/$1" --subresource ready --as "system:serviceaccount:$NAMESPACE:acme-app"
+    k wait --for condition=Ready "org/$1" --timeout 120s
 }
 
 # in_client COMMAND...: runs it in the client's pod.

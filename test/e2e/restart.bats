@@ -37,5 +37,5 @@ worker_uids() {
     renew acme "$held"
     is '[[1]]' query "$held" 'select 1'
     release acme "$held"
-    is cold field source "$(acquire parked)"
+    is cold field source "$(acquire parked)" # the new controller leads
 }

@@ -11,7 +11,7 @@ setup_file() {
     session=$(acquire acme)
     release acme "$(acquire acme)"
 
-    k delete org acme --cascade foreground --wait=false
+    k delete org acme --cascade=foreground --wait=false
     eventually is "$(field worker "$session")" workers acme
     # The garbage collector has done all that it will once it removes its own finalizer.
     eventually is '["hotpool.dev/drain"]' k get org acme -o 'jsonpath={.metadata.finalizers}'
