@@ -123,7 +123,20 @@ static void show_logs(const struct criterion_test_stats *stats) {
     scratch_release_all();
 }
 
+/* Criterion settles a test's verdict before its teardown, which is where servers are judged. */
+static size_t failed_in_teardown;
+
+ReportHook(POST_ALL)(struct criterion_global_stats *stats) {
+    stats->tests_passed -= failed_in_teardown;
+    stats->tests_failed += failed_in_teardown;
+}
+
 ReportHook(POST_FINI)(struct criterion_test_stats *stats) {
+    if (stats->test_status == CR_STATUS_PASSED && stats->failed_asserts) {
+        fprintf(stderr, "[FAIL] %s::%s: in its teardown\n", stats->test->category,
+                stats->test->name);
+        failed_in_teardown++;
+    }
     show_logs(stats);
 }
 
