@@ -267,6 +267,9 @@ spec:
                 floorProtected:
                   description: Parked workers past their TTL, which only a floor keeps.
                   type: integer
+                pinned:
+                  description: Parked workers that are closed to autoscalers. Absent without the pool's pinFloorWorkers.
+                  type: integer
                 observedGeneration:
                   description: The generation of the spec that this status reflects.
                   type: integer
@@ -286,7 +289,8 @@ spec:
                     time: {type: string, description: When it failed.}
                 conditions:
                   description: >-
-                    Ready says whether the org can get workers, and if not, why.
+                    Ready says whether the org can get workers, and if not, why. With prewarm, Prewarmed
+                    says the same of its target. With floorMaxIdle, FloorsLapsed is True while it is idle.
                   type: array
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]

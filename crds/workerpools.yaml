@@ -320,6 +320,12 @@ spec:
                 floorProtected:
                   description: Parked workers past their TTL, which only a floor keeps.
                   type: integer
+                pinned:
+                  description: Parked workers that are closed to autoscalers. Absent without pinFloorWorkers.
+                  type: integer
+                headroom:
+                  description: Placeholders that are running. Absent without headroom.
+                  type: integer
                 observedGeneration:
                   description: The generation of the spec that this status reflects.
                   type: integer
@@ -327,7 +333,8 @@ spec:
                 conditions:
                   description: >-
                     Ready says whether the pool can start workers, and if not, why. FloorsExceedCapacity
-                    is True when its orgs' floors leave no room to start one.
+                    is True when its orgs' floors leave no room to start one. SessionsProtected and
+                    HeadroomReady are present with protectSessions and headroom.
                   type: array
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]

@@ -44,6 +44,9 @@ uint64_t revision_of(Json *object);
 /* {uid, resourceVersion}: as a patch's metadata, it makes the write conditional. */
 Json *precondition_encode(const Uid *uid, uint64_t revision);
 
+/* The options that make a DELETE conditional on the UID. */
+Json *deletion_encode(const Uid *uid);
+
 /* Reads a duration, and leaves *duration alone if the field is absent. */
 bool field_duration(Json *parent, const char *key, Millis *duration, Error *error);
 

@@ -99,10 +99,11 @@ Json *pod_build(const Worker *worker, const char *public_key) {
     return pod;
 }
 
-Json *pod_build_sample(Pool *pool) {
+Json *pod_build_sample(const Pool *pool) {
     char org_name[] = "sample", no_settings[] = "{}";
     AUTO(free) char *name = text_format("%s-sample", pool->name);
-    Org org = {.name = org_name, .pool = pool, .spec.settings = no_settings};
+    Pool same = *pool;
+    Org org = {.name = org_name, .pool = &same, .spec.settings = no_settings};
     const Worker worker = {
         .org = &org, .name = name, .profile = pool->spec.profile, .standing.ttl = TTL_INHERITED};
     return pod_build(&worker, "");

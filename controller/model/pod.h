@@ -16,5 +16,5 @@ Json *pod_owners(const Pool *pool);
 /* The pod for a worker that has its org, name, version, profile and standing. */
 Json *pod_build(const Worker *worker, const char *public_key);
 
-/* A pod from the pool's template alone, for the API server to check in a dry run. */
-Json *pod_build_sample(Pool *pool);
+/* A pod from the pool's template and default profile alone. */
+Json *pod_build_sample(const Pool *pool);

@@ -11,6 +11,8 @@ static void spec_clear(PoolSpec *spec) {
     free(spec->template);
     free(spec->activate_hook);
     free(spec->reset_hook);
+    free(spec->headroom.priority_class);
+    free(spec->headroom.image);
     free(spec->problem);
     *spec = (PoolSpec){.ttl = MINUTE,
                        .session_lease = 5 * MINUTE,
@@ -62,6 +64,11 @@ static bool decode_overrides(Overrides *overrides, Json *json, Error *error) {
 static bool decode_spec(PoolSpec *spec, Json *json, Error *error) {
     spec->max_workers = field_count(json, "maxWorkers", 0);
     spec->pin_floor_workers = JSON_BOOL(json, "pinFloorWorkers");
+    spec->protect_sessions = JSON_BOOL(json, "protectSessions");
+    Json *headroom = JSON_AT(json, "headroom");
+    spec->headroom = (Headroom){field_count(headroom, "slots", 0),
+                                text_copy(JSON_STRING(headroom, "priorityClassName")),
+                                text_copy(JSON_STRING(headroom, "image"))};
     return field_duration(json, "sessionLease", &spec->session_lease, error) &&
            field_duration(json, "startupTimeout", &spec->startup_timeout, error) &&
            field_duration(json, "defaultTTL", &spec->ttl, error) &&

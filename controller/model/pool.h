@@ -10,6 +10,12 @@ typedef struct Overrides {
     Millis max_ttl;
 } Overrides;
 
+typedef struct Headroom {
+    int64_t slots;
+    char *priority_class;
+    char *image;
+} Headroom;
+
 typedef struct PoolSpec {
     char *template; /* as JSON */
     Profile profile;
@@ -21,6 +27,8 @@ typedef struct PoolSpec {
     Millis spawn_delay;
     Millis max_worker_age;
     bool pin_floor_workers;
+    bool protect_sessions;
+    Headroom headroom;
     char *activate_hook; /* "PORT/PATH", or NULL */
     char *reset_hook;
     Overrides overrides;

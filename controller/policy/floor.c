@@ -77,7 +77,14 @@ int64_t floor_total(const Org *org, Millis now) {
     int64_t total = 0;
     for (size_t i = 0; i < tally.count; i++)
         total -= tally.margins[i].surplus;
-    return total;
+    return total < org->spec.max_hot_idle.workers ? total : org->spec.max_hot_idle.workers;
+}
+
+int64_t floor_pinned(const Org *org) {
+    int64_t pinned = 0;
+    WORKERS_FOREACH(worker, org, WORKER_HOT_IDLE)
+        pinned += !worker->standing.evictable;
+    return pinned;
 }
 
 bool floor_is_keeping(const Worker *worker, Millis now) {

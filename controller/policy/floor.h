@@ -16,6 +16,9 @@ int64_t floor_for(const Org *org, Profile profile, Millis now);
 /* The most workers that the org's floors could keep, over all profiles. */
 int64_t floor_total(const Org *org, Millis now);
 
+/* How many of the org's parked workers are closed to autoscalers. */
+int64_t floor_pinned(const Org *org);
+
 /* Whether a parked worker is still there only because of a floor. */
 bool floor_is_keeping(const Worker *worker, Millis now);
 

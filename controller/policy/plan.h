@@ -5,6 +5,7 @@
 
 #include "model/org.h"
 #include "model/transition.h"
+#include "policy/prewarm.h"
 
 /* What the orgs of a pool must take turns at. */
 typedef enum Turn {
@@ -50,6 +51,8 @@ typedef struct Plan {
     size_t step_count;
     Worker **spared; /* expired, and kept by a floor */
     size_t spared_count;
+    Prewarming prewarming;
+    int64_t deferred; /* requests that will want a place in the pool, and have none yet */
     bool awaits[TURNS];
     Millis review_at; /* when time alone could change the plan */
 

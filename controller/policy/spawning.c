@@ -36,11 +36,18 @@ static bool is_backing_off(Plan *plan) {
     return failure && !plan_is_past(plan, failure->retry_at);
 }
 
+/* A parked worker is as good as busy: a request gets here only if earlier ones are about to take
+ * them all. Between one session and the next, a burst's only worker is parked. */
 static bool expects_release(Plan *plan, const Request *request) {
     const Org *org = plan->org;
-    return org->pool->spec.spawn_delay > 0 &&
-           !plan_is_past(plan, request->seen_at + org->pool->spec.spawn_delay) &&
-           match_any_healthy(org, WORKER_HOT, request->profile, plan->at.now);
+    if (!org->pool->spec.spawn_delay ||
+        plan_is_past(plan, request->seen_at + org->pool->spec.spawn_delay))
+        return false;
+    for (WorkerState state = WORKER_HOT; state <= WORKER_HOT_IDLE; state++)
+        WORKERS_FOREACH(worker, org, state)
+            if (match_is_reusable(worker, request->profile, plan->at.now))
+                return true;
+    return false;
 }
 
 static void refuse(Plan *plan, Request *request, Refusal cap) {
@@ -63,8 +70,8 @@ static void spawn(Supply *supply, Request *request, Profile profile) {
 
 void supply_request(Supply *supply, Request *request) {
     Plan *plan = supply->plan;
+    Refusal cap = cap_in_the_way(supply, request->profile);
     if (!expects_release(plan, request)) {
-        Refusal cap = cap_in_the_way(supply, request->profile);
         if (!cap && !is_backing_off(plan)) {
             spawn(supply, request, request->profile);
             return;
@@ -74,6 +81,7 @@ void supply_request(Supply *supply, Request *request) {
         else
             answer(plan, request, REFUSAL_NONE);
     }
+    plan->deferred += cap != REFUSAL_ORG_CAP_REACHED;
     supply->unmet = true;
 }
 
@@ -88,21 +96,38 @@ static bool ceiling_has_room(const Supply *supply) {
     return caps_fit_under_ceiling(plan->org, &parked, plan->org->profile);
 }
 
+static PrewarmHold prewarm_hold(const Supply *supply, bool my_turn) {
+    Plan *plan = supply->plan;
+    const Org *org = plan->org;
+    if (!org_is_settled(org) || org_is_draining(org))
+        return PREWARM_UNUSABLE;
+    if (plan_is_past(plan, floor_lapses_at(org)))
+        return PREWARM_LAPSED;
+    if (supply->unmet)
+        return PREWARM_YIELDING;
+    Refusal cap = cap_in_the_way(supply, org->profile);
+    if (cap == REFUSAL_ORG_CAP_REACHED)
+        return PREWARM_ORG_CAP;
+    if (!ceiling_has_room(supply))
+        return PREWARM_CEILING;
+    if (is_backing_off(plan))
+        return PREWARM_BACKING_OFF;
+    if (cap)
+        return PREWARM_POOL_CAP;
+    return my_turn ? PREWARM_UNHELD : PREWARM_PACED;
+}
+
 void supply_prewarm(Supply *supply) {
     Plan *plan = supply->plan;
     const Org *org = plan->org;
-    if (!org_is_settled(org) || org_is_draining(org) || supply->unmet ||
-        plan_is_past(plan, floor_lapses_at(org)))
-        return;
-    for (bool my_turn = plan->at.may_prewarm; supply->defaults_spare < org->spec.prewarm;
+    PrewarmHold hold = PREWARM_UNHELD;
+    for (bool my_turn = plan->at.may_prewarm; !hold && supply->defaults_spare < org->spec.prewarm;
          my_turn = false) {
-        Refusal cap = cap_in_the_way(supply, org->profile);
-        if (cap == REFUSAL_ORG_CAP_REACHED || !ceiling_has_room(supply) || is_backing_off(plan))
-            return;
-        if (cap || !my_turn) {
-            plan->awaits[TURN_PREWARM] = true;
-            return;
-        }
-        spawn(supply, NULL, org->profile);
+        hold = prewarm_hold(supply, my_turn);
+        if (!hold)
+            spawn(supply, NULL, org->profile);
     }
+    plan->awaits[TURN_PREWARM] = hold == PREWARM_POOL_CAP || hold == PREWARM_PACED;
+    plan->prewarming =
+        (Prewarming){plan->reusable, hold ? org->spec.prewarm - supply->defaults_spare : 0, hold};
 }

@@ -8,20 +8,37 @@ OrgBook *org_book(Org *org) {
 
 PoolBook *pool_book(Pool *pool) {
     if (!pool->attachment)
-        pool->attachment = NEW(PoolBook, 0);
+        /* Prewarm sits out its first turn, in which a new leader learns who is waiting. */
+        pool->attachment = NEW(PoolBook, .last_turn[TURN_PREWARM] = clock_steady());
     return pool->attachment;
 }
 
 void org_book_close(Org *org) {
     for (int turn = 0; org->attachment && turn < TURNS; turn++)
         org_book_queue(org, (Turn)turn, false);
+    if (org->attachment)
+        org_book_defer(org, 0);
     free(TAKE(org->attachment));
 }
 
 void pool_book_close(Pool *pool) {
     AUTO(free) PoolBook *book = TAKE(pool->attachment);
-    if (book)
-        free(book->rejection);
+    if (!book)
+        return;
+    free(book->rejection);
+    for (int kind = 0; kind < FIXTURE_KINDS; kind++)
+        free(book->fixtures[kind].trouble);
+}
+
+void pool_book_forget_checks(Pool *pool) {
+    PoolBook *book = pool_book(pool);
+    book->checked_generation = 0;
+    book->fixtures[FIXTURE_PLACEHOLDER].rehearsed_generation = 0;
+}
+
+void org_book_defer(Org *org, int64_t requests) {
+    pool_book(org->pool)->deferred += requests - org_book(org)->deferred;
+    org_book(org)->deferred = requests;
 }
 
 void org_book_queue(Org *org, Turn turn, bool waiting) {

@@ -40,7 +40,8 @@ static void review(Term *term, Subject subject, Millis delay) {
 
 bool chore_is_free(Term *term, Subject subject, ChoreKind kind) {
     const Chore *chore = chore_of(subject, kind);
-    Millis wait = chore->not_before - clock_steady();
+    bool edited = kind != CHORE_STATUS && chore->generation != subject_meta(subject)->generation;
+    Millis wait = edited ? 0 : chore->not_before - clock_steady();
     if (!chore->busy && wait > 0)
         review(term, subject, wait);
     return !chore->busy && wait <= 0;
@@ -83,8 +84,8 @@ void chore_start(Term *term, Subject subject, ChoreKind kind, KubeRequest reques
 
     Chore *chore = chore_of(subject, kind);
     chore->busy = true;
-    if (kind == CHORE_STATUS)
-        chore->not_before = clock_steady() + STATUS_INTERVAL;
+    chore->generation = meta->generation;
+    chore->not_before = kind == CHORE_STATUS ? clock_steady() + STATUS_INTERVAL : 0;
     request.lane = kind == CHORE_STATUS ? KUBE_LANE_BACKGROUND : KUBE_LANE_NORMAL;
     request.done = on_reply;
     task_call(&task->task, request);

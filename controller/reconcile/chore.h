@@ -1,4 +1,4 @@
-/* Calls about an org or a pool itself: its status, its finalizer and its checks. */
+/* Calls about an org or a pool itself: its status, its finalizer, its checks and its fixtures. */
 #pragma once
 
 #include "reconcile/books.h"
@@ -12,7 +12,8 @@ typedef struct Subject {
 /* Takes in the reply, and returns whether the chore is done; otherwise it backs off. */
 typedef bool ChoreDone(Term *term, Subject subject, int64_t generation, const KubeReply *reply);
 
-/* Whether the chore may start now. If not, its subject is looked at again when it may. */
+/* Whether the chore may start now. If not, its subject is looked at again when it may. An edit of
+ * the subject cuts a back-off short. */
 bool chore_is_free(Term *term, Subject subject, ChoreKind kind);
 
 /* Sends a request in the subject's namespace. Once it is answered, the subject is reviewed. */

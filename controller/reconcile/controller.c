@@ -17,8 +17,8 @@ struct Controller {
 
 static void on_gained(void *context) {
     Controller *controller = context;
-    controller->term =
-        term_begin(controller->fleet, controller->lease, controller->system_namespace);
+    controller->term = term_begin(controller->fleet, controller->lease, controller->namespace,
+                                  controller->system_namespace);
 }
 
 static void on_lost(void *context) {
@@ -47,8 +47,11 @@ static void on_synced(void *context) {
 
 static void on_pool_changed(Pool *pool, void *context) {
     const Controller *controller = context;
-    if (controller->term)
-        term_review_pool(controller->term, pool, 0);
+    if (!controller->term)
+        return;
+    if (!pool->exists)
+        pool_book_forget_checks(pool);
+    term_review_pool(controller->term, pool, 0);
 }
 
 static void on_org_changed(Org *org, void *context) {

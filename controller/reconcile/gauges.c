@@ -1,6 +1,8 @@
 #include "reconcile/gauges.h"
 
 #include "base/log.h"
+#include "policy/floor.h"
+#include "reconcile/fixtures.h"
 
 static Metric workers = {
     .name = "hotpool_workers",
@@ -35,6 +37,48 @@ static Metric memory_cost = {
     .help = "Byte-seconds requested by workers while only a floor kept them.",
     .type = METRIC_COUNTER,
     .labels = {"namespace", "org"},
+};
+
+static Metric pinned = {
+    .name = "hotpool_pinned_workers",
+    .help = "Parked workers that pinFloorWorkers has closed to autoscalers.",
+    .type = METRIC_GAUGE,
+    .labels = {"namespace", "org"},
+};
+
+static Metric lapsed = {
+    .name = "hotpool_floors_lapsed",
+    .help = "1 if the org has had no session within its floorMaxIdle.",
+    .type = METRIC_GAUGE,
+    .labels = {"namespace", "org"},
+};
+
+static Metric unwarmed = {
+    .name = "hotpool_prewarm_missing_workers",
+    .help = "Workers of the prewarm target that are neither parked nor starting, and why.",
+    .type = METRIC_GAUGE,
+    .labels = {"namespace", "org", "reason"},
+};
+
+static Metric deferred = {
+    .name = "hotpool_deferred_requests",
+    .help = "Requests whose pod waits for spawnDelay, a back-off or room in the pool.",
+    .type = METRIC_GAUGE,
+    .labels = {"namespace", "pool"},
+};
+
+static Metric headroom = {
+    .name = "hotpool_headroom_slots",
+    .help = "The placeholders that the pool should have, by whether they are running.",
+    .type = METRIC_GAUGE,
+    .labels = {"namespace", "pool", "state"},
+};
+
+static Metric protection = {
+    .name = "hotpool_sessions_protected",
+    .help = "1 if the budget that protectSessions asks for is in place.",
+    .type = METRIC_GAUGE,
+    .labels = {"namespace", "pool"},
 };
 
 static void bill(Org *org) {
@@ -72,6 +116,19 @@ void gauges_note_spared(Term *term, Org *org, const Plan *plan) {
     }
 }
 
+static void collect_org_policies(Org *org) {
+    const char *const *labels = LABELS(org->pool->namespace, org->name);
+    const Prewarming *prewarming = &org_book(org)->prewarming;
+    if (org->pool->spec.pin_floor_workers)
+        metric_set(&pinned, labels, (double)floor_pinned(org));
+    if (org->spec.floor_max_idle != NEVER)
+        metric_set(&lapsed, labels, clock_wall() >= floor_lapses_at(org));
+    if (prewarming->missing)
+        metric_set(&unwarmed,
+                   LABELS(org->pool->namespace, org->name, prewarm_notice(org, prewarming).reason),
+                   (double)prewarming->missing);
+}
+
 static void collect_org(Org *org) {
     const Pool *pool = org->pool;
     for (int state = 0; state < WORKER_STATES; state++)
@@ -80,16 +137,38 @@ static void collect_org(Org *org) {
             LABELS(pool->namespace, org->name, pool->name, worker_state_name((WorkerState)state)),
             (double)org->workers[state].count);
     metric_set(&spared, LABELS(pool->namespace, org->name), (double)org_book(org)->spared.workers);
+    collect_org_policies(org);
     bill(org);
+}
+
+static void collect_pool(const Term *term, Pool *pool) {
+    const char *const *labels = LABELS(pool->namespace, pool->name);
+    metric_set(&capacity, labels, (double)pool->spec.max_workers);
+    metric_set(&deferred, labels, (double)pool_book(pool)->deferred);
+    if (pool->spec.protect_sessions)
+        metric_set(&protection, labels, (double)fixtures_survey(term, pool, FIXTURE_BUDGET).ready);
+    const Upkeep slots = fixtures_survey(term, pool, FIXTURE_PLACEHOLDER);
+    if (!slots.wanted)
+        return;
+    metric_set(&headroom, LABELS(pool->namespace, pool->name, "ready"), (double)slots.ready);
+    metric_set(&headroom, LABELS(pool->namespace, pool->name, "missing"),
+               (double)(slots.wanted - slots.ready));
+}
+
+/* The series that can end while their org lives on. */
+static void clear_passing(void) {
+    Metric *const metrics[] = {&capacity, &pinned,   &lapsed,    &unwarmed,
+                               &deferred, &headroom, &protection};
+    for (size_t i = 0; i < COUNT_OF(metrics); i++)
+        metric_clear(metrics[i]);
 }
 
 void gauges_collect(void *context) {
     const Term *term = context;
-    metric_clear(&capacity);
+    clear_passing();
     POOLS_FOREACH(pool, term->fleet) {
         if (pool->exists)
-            metric_set(&capacity, LABELS(pool->namespace, pool->name),
-                       (double)pool->spec.max_workers);
+            collect_pool(term, pool);
         ORGS_FOREACH(org, pool)
             if (org->exists)
                 collect_org(org);
@@ -97,7 +176,7 @@ void gauges_collect(void *context) {
 }
 
 void gauges_clear(void) {
+    clear_passing();
     metric_clear(&workers);
-    metric_clear(&capacity);
     metric_clear(&spared);
 }

@@ -14,6 +14,13 @@
 /* Clients get this long to renew after a time in which they may have been unable to. */
 #define LEASE_GRACE (30 * SECOND)
 
+static Metric prewarm_starts = {
+    .name = "hotpool_prewarm_starts_total",
+    .help = "Workers that prewarm set out to start.",
+    .type = METRIC_COUNTER,
+    .labels = {"namespace", "org"},
+};
+
 static Circumstances circumstances_of(const Term *term, Org *org) {
     Millis now = clock_wall();
     return (Circumstances){
@@ -39,8 +46,10 @@ static void take_step(Term *term, Org *org, const Step *step) {
         worker_delete(term, step->worker);
         break;
     case STEP_SPAWN:
-        if (!step->request)
+        if (!step->request) {
             pool_take_turn(org->pool, TURN_PREWARM);
+            metric_add(&prewarm_starts, LABELS(org->pool->namespace, org->name), 1);
+        }
         spawn_start(term, org, step->request, step->profile);
         break;
     case STEP_ANSWER: {
@@ -91,6 +100,8 @@ void reconcile_org(Term *term, Org *org) {
     for (size_t i = 0; i < plan->step_count; i++)
         take_step(term, org, &plan->steps[i]);
 
+    org_book(org)->prewarming = plan->prewarming;
+    org_book_defer(org, plan->deferred);
     for (int turn = 0; turn < TURNS; turn++) {
         org_book_queue(org, (Turn)turn, plan->awaits[turn]);
         if (pool_book(org->pool)->lines[turn])

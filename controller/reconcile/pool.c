@@ -4,6 +4,7 @@
 #include "model/pod.h"
 #include "policy/caps.h"
 #include "reconcile/chore.h"
+#include "reconcile/fixtures.h"
 #include "reconcile/org.h"
 #include "reconcile/status.h"
 
@@ -23,7 +24,8 @@ Millis pool_turn_delay(Pool *pool, Turn turn) {
         return NEVER;
     if (turn == TURN_ROOM)
         return 0;
-    return book->lines[TURN_ROOM] ? NEVER : PREWARM_INTERVAL - time_since(book, turn);
+    bool spoken_for = book->lines[TURN_ROOM] || caps_pool_room(pool) <= book->deferred;
+    return spoken_for ? NEVER : PREWARM_INTERVAL - time_since(book, turn);
 }
 
 void pool_take_turn(Pool *pool, Turn turn) {
@@ -62,6 +64,7 @@ static bool on_template_checked(Term *term, Subject subject, int64_t generation,
             status_schedule(term, (Subject){subject.pool, org});
     text_replace(&book->rejection, sound ? NULL : reply->message);
     book->checked_generation = generation;
+    book->worker_priority = reply->object ? JSON_INT(reply->object, "spec", "priority") : UNLIMITED;
     return sound;
 }
 
@@ -71,11 +74,8 @@ static void check_template(Term *term, Pool *pool) {
     bool edited = book->checked_generation != pool->meta.generation;
     if (pool->spec.problem || pool->meta.deleting || (!edited && !book->rejection))
         return;
-    if (book->tried_generation != pool->meta.generation)
-        book->chores[CHORE_CHECK].not_before = 0;
     if (!chore_is_free(term, subject, CHORE_CHECK))
         return;
-    book->tried_generation = pool->meta.generation;
     AUTO(json_free) Json *pod = pod_build_sample(pool);
     chore_start(term, subject, CHORE_CHECK,
                 (KubeRequest){.verb = KUBE_CREATE,
@@ -91,6 +91,8 @@ void reconcile_pool(Term *term, Pool *pool) {
     const Subject subject = {pool, NULL};
     chore_finalizer(term, subject, pool_size(pool) == 0);
     check_template(term, pool);
+    fixtures_reconcile(term, pool, FIXTURE_BUDGET);
+    fixtures_reconcile(term, pool, FIXTURE_PLACEHOLDER);
     if (!pool->meta.deleting)
         issuer_publish_in(term->issuer, pool->namespace);
     for (int turn = 0; turn < TURNS; turn++)

@@ -1,4 +1,5 @@
-/* What is decided for a pool as a whole: whose turn it is, and whether its template is sound. */
+/* What is decided for a pool as a whole: whose turn it is, whether its template is sound, and its
+ * fixtures. */
 #pragma once
 
 #include "reconcile/books.h"

@@ -1,8 +1,10 @@
 #include "reconcile/status.h"
 
+#include "base/duration.h"
 #include "model/roster.h"
 #include "policy/floor.h"
 #include "policy/readiness.h"
+#include "reconcile/fixtures.h"
 
 #include <inttypes.h>
 
@@ -17,7 +19,7 @@ typedef struct Draft {
 } Draft;
 
 typedef struct Counts {
-    int64_t workers, starting, hot, hot_idle, floor_protected;
+    int64_t workers, starting, hot, hot_idle, floor_protected, pinned;
 } Counts;
 
 void status_schedule(Term *term, Subject subject) {
@@ -32,14 +34,15 @@ void status_schedule(Term *term, Subject subject) {
 
 static Draft draft_begin(Subject subject, const Counts *counts) {
     const Meta *meta = subject_meta(subject);
-    return (Draft){subject, json_restore(meta->status),
-                   JSON_OBJECT({"workers", json_int(counts->workers)},
-                               {"starting", json_int(counts->starting)},
-                               {"hot", json_int(counts->hot)},
-                               {"hotIdle", json_int(counts->hot_idle)},
-                               {"floorProtected", json_int(counts->floor_protected)},
-                               {"observedGeneration", json_int(meta->generation)},
-                               {"conditions", json_empty_array()})};
+    return (Draft){
+        subject, json_restore(meta->status),
+        JSON_OBJECT(
+            {"workers", json_int(counts->workers)}, {"starting", json_int(counts->starting)},
+            {"hot", json_int(counts->hot)}, {"hotIdle", json_int(counts->hot_idle)},
+            {"floorProtected", json_int(counts->floor_protected)},
+            {"pinned", subject.pool->spec.pin_floor_workers ? json_int(counts->pinned) : NULL},
+            {"observedGeneration", json_int(meta->generation)},
+            {"conditions", json_empty_array()})};
 }
 
 static void draft_condition(const Draft *draft, const char *type, bool truth, const Notice *why) {
@@ -107,24 +110,54 @@ static Json *encode_failure(const StartFailure *failure) {
                    : NULL;
 }
 
+static void draft_org_policies(const Draft *draft, Org *org) {
+    if (org->spec.prewarm) {
+        const Prewarming *prewarming = &org_book(org)->prewarming;
+        const Notice why = prewarm_notice(org, prewarming);
+        draft_condition(draft, "Prewarmed", prewarming->parked >= org->spec.prewarm, &why);
+    }
+    if (org->spec.floor_max_idle != NEVER) {
+        bool lapsed = clock_wall() >= floor_lapses_at(org);
+        const Notice why =
+            notice_of(REFUSAL_NONE, lapsed ? "Idle" : "Active",
+                      lapsed ? "no session for %s; floors and prewarm return with the next"
+                             : "floors and prewarm lapse after %s without a session",
+                      duration_format(org->spec.floor_max_idle).text);
+        draft_condition(draft, "FloorsLapsed", lapsed, &why);
+    }
+}
+
+/* Each session moves this instant. It goes along with any other change, but is worth a write of its
+ * own only once it is off by a hundredth of floorMaxIdle. */
+static void draft_activity(const Draft *draft, const Org *org) {
+    Millis limit = org->spec.floor_max_idle;
+    Millis drift = org->active_at - field_instant(draft->stored, "lastActiveAt");
+    if (limit == NEVER)
+        json_set(draft->status, "lastActiveAt", NULL);
+    else if (drift > limit / 100 || draft_differs(draft))
+        json_set(draft->status, "lastActiveAt", json_string(timestamp_format(org->active_at).text));
+}
+
 Millis status_write_org(const char *key, void *context) {
     Term *term = context;
     Org *org = fleet_org(term->fleet, key);
     if (!org || !org->exists)
         return NEVER;
 
-    const Counts counts = {roster_size(org), roster_starting(org), org->workers[WORKER_HOT].count,
-                           org->workers[WORKER_HOT_IDLE].count, org_book(org)->spared.workers};
+    const Counts counts = {roster_size(org),
+                           roster_starting(org),
+                           org->workers[WORKER_HOT].count,
+                           org->workers[WORKER_HOT_IDLE].count,
+                           org_book(org)->spared.workers,
+                           floor_pinned(org)};
     const Draft draft = draft_begin((Subject){org->pool, org}, &counts);
     const Notice fitness = org_fitness(org);
     draft_condition(&draft, "Ready", !fitness.refusal, &fitness);
     json_set(draft.status, "state", json_string(readiness_name(readiness_of(org, clock_wall()))));
     json_set(draft.status, "version", json_string(text_or(org->version.text, NULL)));
     json_set(draft.status, "lastFailure", encode_failure(org_failure(org)));
-    json_set(draft.status, "lastActiveAt",
-             org->spec.floor_max_idle == NEVER
-                 ? NULL
-                 : json_string(timestamp_format(org->active_at).text));
+    draft_org_policies(&draft, org);
+    draft_activity(&draft, org);
     draft_submit(term, &draft);
     return NEVER;
 }
@@ -140,6 +173,24 @@ static void draft_floor_condition(const Draft *draft, const Pool *pool) {
                   "its orgs' floors add up to %" PRId64 ", and maxWorkers is %" PRId64, floors,
                   pool->spec.max_workers);
     draft_condition(draft, "FloorsExceedCapacity", exceeded, &why);
+}
+
+/* A new leader leaves what its predecessor wrote until it has seen the fixtures for itself. */
+static void draft_fixtures(const Term *term, const Draft *draft, FixtureKind kind) {
+    Pool *pool = draft->subject.pool;
+    const char *type = kind == FIXTURE_BUDGET ? "SessionsProtected" : "HeadroomReady";
+    const Upkeep upkeep = fixtures_survey(term, pool, kind);
+    Json *stored = json_find(JSON_AT(draft->stored, "conditions"), "type", type);
+    if (stored && upkeep.wanted && !inventory_synced(term->inventory, kind)) {
+        json_append(JSON_AT(draft->status, "conditions"), json_object_get(stored));
+        return;
+    }
+    if (kind == FIXTURE_PLACEHOLDER)
+        json_set(draft->status, "headroom", upkeep.wanted ? json_int(upkeep.ready) : NULL);
+    if (upkeep.wanted) {
+        const Notice why = fixtures_notice(term, pool, kind, &upkeep);
+        draft_condition(draft, type, upkeep.ready == upkeep.wanted, &why);
+    }
 }
 
 Millis status_write_pool(const char *key, void *context) {
@@ -158,11 +209,14 @@ Millis status_write_pool(const char *key, void *context) {
     ORGS_FOREACH(org, pool) {
         counts.starting += roster_starting(org);
         counts.floor_protected += org_book(org)->spared.workers;
+        counts.pinned += floor_pinned(org);
     }
     const Draft draft = draft_begin((Subject){pool, NULL}, &counts);
     const Notice fitness = pool_fitness(pool);
     draft_condition(&draft, "Ready", !fitness.refusal, &fitness);
     draft_floor_condition(&draft, pool);
+    draft_fixtures(term, &draft, FIXTURE_BUDGET);
+    draft_fixtures(term, &draft, FIXTURE_PLACEHOLDER);
     draft_submit(term, &draft);
     return NEVER;
 }

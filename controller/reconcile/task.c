@@ -36,9 +36,7 @@ void task_call(Task *task, KubeRequest request) {
 }
 
 void task_delete(Task *task, const KubeResource *resource, KubeDone *done) {
-    AUTO(json_free)
-    Json *options =
-        JSON_OBJECT({"preconditions", JSON_OBJECT({"uid", json_string(task->uid.text)})});
+    AUTO(json_free) Json *options = deletion_encode(&task->uid);
     task_call(task, (KubeRequest){.verb = KUBE_DELETE,
                                   .resource = resource,
                                   .name = task->name,

@@ -26,11 +26,22 @@ static Millis handle_pool(const char *key, void *context) {
     return NEVER;
 }
 
-Term *term_begin(Fleet *fleet, const Lease *lease, const char *system_namespace) {
+static void on_fixtures_changed(const char *key, void *context) {
+    Term *term = context;
+    if (key)
+        work_queue_add(term->pools, key, 0);
+    else
+        POOLS_FOREACH(pool, term->fleet)
+            term_review_pool(term, pool, 0);
+}
+
+Term *term_begin(Fleet *fleet, const Lease *lease, const char *namespace,
+                 const char *system_namespace) {
     KubeClient *kube = fleet_kube(fleet);
     Term *term =
         NEW(Term, .fleet = fleet, .lease = lease, .issuer = issuer_new(kube, system_namespace),
             .events = event_recorder_new(kube, "hotpool-controller"));
+    term->inventory = inventory_new(kube, namespace, on_fixtures_changed, term);
     term->gauges = metric_collector_new(gauges_collect, term);
     term->orgs = work_queue_new("org", handle_org, term);
     term->pools = work_queue_new("pool", handle_pool, term);
@@ -65,6 +76,7 @@ void term_end(Term *term) {
     metric_collector_free(term->gauges);
     gauges_clear();
     event_recorder_free(term->events);
+    inventory_free(term->inventory);
     issuer_free(term->issuer);
     free(term);
 }

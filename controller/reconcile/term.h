@@ -7,12 +7,14 @@
 #include "kube/events.h"
 #include "kube/lease.h"
 #include "kube/queue.h"
+#include "reconcile/inventory.h"
 #include "telemetry/metrics.h"
 
 typedef struct Term {
     Fleet *fleet;
     const Lease *lease;
     Issuer *issuer;
+    Inventory *inventory;
     EventRecorder *events;
     MetricCollector *gauges;
 
@@ -26,7 +28,9 @@ typedef struct Term {
     int64_t activations;
 } Term;
 
-Term *term_begin(Fleet *fleet, const Lease *lease, const char *system_namespace);
+/* A NULL `namespace` means all. */
+Term *term_begin(Fleet *fleet, const Lease *lease, const char *namespace,
+                 const char *system_namespace);
 void term_end(Term *term);
 
 /* Has it reconciled after about `delay`, at the latest. */
