@@ -104,7 +104,7 @@ define_parts() {
         --audit-policy-file "$dir/audit.yaml" --audit-log-path "$dir/audit.log"
     define controller-manager kube-controller-manager --kubeconfig "$dir/kubeconfig" \
         --secure-port 0 --leader-elect=false --kube-api-qps 500 --kube-api-burst 1000 \
-        --controllers garbagecollector,namespace,resourcequota,serviceaccount,clusterrole-aggregation
+        --controllers garbagecollector,disruption,namespace,resourcequota,serviceaccount,clusterrole-aggregation
     define node "$build/hotpool-node" --kubeconfig "$dir/kubeconfig" --mode "$1" \
         --programs "$build" --logs "$dir/pods"
 }

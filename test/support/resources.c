@@ -155,6 +155,12 @@ void worker_linger(const char *name, bool on) {
               str("{'metadata': {'finalizers': [%s]}}", on ? "'example.com/linger'" : ""));
 }
 
+Call *worker_evict(const char *name) {
+    return api_call(
+        "POST", api_path(PODS, str("%s/eviction", name)),
+        str("{'apiVersion': 'policy/v1', 'kind': 'Eviction', 'metadata': {'name': '%s'}}", name));
+}
+
 static const char *worker_file(const char *name, const char *extension) {
     return file_text(cluster_path(str("pods/%s/%s.%s.%s", world_namespace(), name,
                                       text_or(worker_uid(name), ""), extension)));

@@ -62,6 +62,9 @@ void worker_set_ready(const char *name, bool ready);
 /* While it is on, a finalizer keeps the pod terminating once it has been deleted. */
 void worker_linger(const char *name, bool on);
 
+/* Asks for its eviction, as a drain does. */
+Call *worker_evict(const char *name);
+
 /* The output of a pod's process, and a SIGKILL for it. */
 const char *worker_log(const char *name);
 void worker_kill(const char *name);

@@ -123,6 +123,17 @@ void server_restart(Server *server) {
     launch(server);
 }
 
+double metric_of(const Server *server, const char *name, const char *part) {
+    AUTO(free) char *text = text_copy(CALL(.url = str("%s/metrics", server->health))->text);
+    double sum = 0;
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+        const char *series = text_after(line, name);
+        if (series && (*series == '{' || *series == ' ') && contains(series, part))
+            sum += strtod(strrchr(series, ' '), NULL);
+    }
+    return sum;
+}
+
 void servers_stop_all(void) {
     for (Server *server = servers; server; server = server->next)
         if (server->process)

@@ -44,4 +44,7 @@ void server_resume(Server *server);
 /* What it has logged since its latest start. */
 const char *server_log(const Server *server);
 
+/* The sum of a metric's series whose labels, as they are spelt there, hold `part`. */
+double metric_of(const Server *server, const char *name, const char *part);
+
 void servers_stop_all(void);
