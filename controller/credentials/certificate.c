@@ -23,22 +23,22 @@ KeyPair *key_pair_from_pem(const char *chain, const char *key, Error *error) {
     if (!certificates)
         return NULL;
     AUTO(key_pair_free)
-    KeyPair *identity = NEW(KeyPair, .certificate = sk_X509_shift(certificates),
-                            .key = pem_read_private_key(key, error));
-    if (!identity->key)
+    KeyPair *pair = NEW(KeyPair, .certificate = sk_X509_shift(certificates),
+                        .key = pem_read_private_key(key, error));
+    if (!pair->key)
         return NULL;
-    if (X509_check_private_key(identity->certificate, identity->key) == 1)
-        return TAKE(identity);
+    if (X509_check_private_key(pair->certificate, pair->key) == 1)
+        return TAKE(pair);
     TEXT_PRINT(error->message, "the key does not belong to the certificate: %s", openssl_cause());
     return NULL;
 }
 
-void key_pair_free(KeyPair *identity) {
-    if (!identity)
+void key_pair_free(KeyPair *pair) {
+    if (!pair)
         return;
-    X509_free(identity->certificate);
-    EVP_PKEY_free(identity->key);
-    free(identity);
+    X509_free(pair->certificate);
+    EVP_PKEY_free(pair->key);
+    free(pair);
 }
 
 static bool fill_in(X509 *certificate, const char *name, EVP_PKEY *key, Validity validity) {
@@ -70,14 +70,14 @@ static bool extend(X509 *certificate, X509 *issuer, const Extension extensions[]
 static KeyPair *issue(const char *name, EVP_PKEY *key, const KeyPair *issuer, Validity validity,
                       const Extension extensions[]) {
     AUTO(key_pair_free)
-    KeyPair *identity = NEW(KeyPair, .certificate = allocated(X509_new()), .key = key);
-    X509 *certificate = identity->certificate;
-    issuer = issuer ? issuer : identity;
+    KeyPair *pair = NEW(KeyPair, .certificate = allocated(X509_new()), .key = key);
+    X509 *certificate = pair->certificate;
+    issuer = issuer ? issuer : pair;
     if (fill_in(certificate, name, key, validity) &&
         X509_set_issuer_name(certificate, X509_get_subject_name(issuer->certificate)) &&
         extend(certificate, issuer->certificate, extensions) &&
         X509_sign(certificate, issuer->key, NULL /* the key's own digest */) > 0)
-        return TAKE(identity);
+        return TAKE(pair);
     return NULL;
 }
 

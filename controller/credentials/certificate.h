@@ -18,7 +18,7 @@ typedef struct KeyPair {
 
 /* Takes the first certificate of a chain, which the key must match. */
 KeyPair *key_pair_from_pem(const char *chain, const char *key, Error *error);
-void key_pair_free(KeyPair *identity);
+void key_pair_free(KeyPair *pair);
 DEFINE_AUTO(KeyPair, key_pair_free)
 
 /* A renewed CA keeps the name and the key of `previous`, so that clients verify its certificates

@@ -43,16 +43,16 @@ static KeyPair *key_pair_in(const Stored *secret, Error *error) {
                              stored_text(secret, CERTIFICATE_KEY_ENTRY), error);
 }
 
-static Json *entries_of(const KeyPair *identity) {
-    AUTO(free) char *certificate = pem_of_certificate(identity->certificate);
-    AUTO(free) char *key = pem_of_private_key(identity->key);
+static Json *entries_of(const KeyPair *pair) {
+    AUTO(free) char *certificate = pem_of_certificate(pair->certificate);
+    AUTO(free) char *key = pem_of_private_key(pair->key);
     return JSON_OBJECT({CERTIFICATE_ENTRY, json_string(certificate)},
                        {CERTIFICATE_KEY_ENTRY, json_string(key)});
 }
 
-/* Whether an identity needs no renewal yet; if so, the recheck is set for when it will. */
-static bool lasts(Issuer *issuer, const KeyPair *identity) {
-    Millis left = identity ? certificate_renewal_time(identity->certificate) - clock_wall() : 0;
+/* Whether a pair needs no renewal yet; if so, the recheck is set for when it will. */
+static bool lasts(Issuer *issuer, const KeyPair *pair) {
+    Millis left = pair ? certificate_renewal_time(pair->certificate) - clock_wall() : 0;
     if (left > 0)
         timer_start_within(issuer->recheck, left);
     return left > 0;

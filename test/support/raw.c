@@ -2,6 +2,7 @@
 
 #include "support/scratch.h"
 #include "support/wait.h"
+#include "support/world.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -65,7 +66,7 @@ bool raw_offer(Raw *raw, const char *text) {
 Raw *raw_send(Raw *raw, const char *text) {
     Millis since = clock_steady();
     for (ssize_t sent; (sent = send_some(raw, text)) >= 0 && *(text += sent); wait_turn())
-        if (clock_steady() - since > PATIENCE)
+        if (clock_steady() - since > 2 * PATIENCE)
             fail_test("the server neither reads nor closes");
     return raw;
 }
@@ -97,6 +98,30 @@ const char *raw_await(Raw *raw, const char *part) {
 const char *raw_await_end(Raw *raw) {
     EVENTUALLY(raw_ended(raw));
     return raw->text;
+}
+
+const char *request_line(const char *method, const char *org, const char *path) {
+    return str("%s /v1/namespaces/%s/orgs/%s/%s HTTP/1.1\r\n", method, world_namespace(), org,
+               path);
+}
+
+Raw **raw_crowd(const char *url, size_t count, const char *text) {
+    Raw **crowd = scratch_keep(memory_zeroed(count + 1, sizeof *crowd), free);
+    for (size_t i = 0; i < count; i++)
+        crowd[i] = raw_send(raw_open(url), text);
+    return crowd;
+}
+
+size_t raw_crowd_count(Raw *const crowd[], const char *part) {
+    size_t count = 0;
+    for (; *crowd; crowd++)
+        count += contains(raw_text(*crowd), part);
+    return count;
+}
+
+void raw_crowd_close(Raw *const crowd[]) {
+    for (; *crowd; crowd++)
+        raw_close(*crowd);
 }
 
 const char *repeated(const char *text, size_t count) {

@@ -29,5 +29,15 @@ bool raw_ended(Raw *raw);
 const char *raw_await(Raw *raw, const char *part);
 const char *raw_await_end(Raw *raw);
 
+/* The start of a request to the shim, up to the end of its first line. */
+const char *request_line(const char *method, const char *org, const char *path);
+
+/* Opens so many connections, and sends the same text on each. */
+Raw **raw_crowd(const char *url, size_t count, const char *text);
+
+/* How many of them have received `part`. */
+size_t raw_crowd_count(Raw *const crowd[], const char *part);
+void raw_crowd_close(Raw *const crowd[]);
+
 /* `text`, so many times over. */
 const char *repeated(const char *text, size_t count);

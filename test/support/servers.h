@@ -7,8 +7,16 @@
 typedef struct ServerOptions {
     const char *kubeconfig;   /* the administrator's if NULL */
     const char *const *flags; /* WORDS(...); they override the harness's, such as `--auth none` */
+    const char *limit;        /* an option of prlimit(1), such as "--nofile=256" */
     bool unready;             /* do not wait for /readyz */
 } ServerOptions;
+
+/* A `limit` on memory. The sanitizers reserve far more, so they run without. */
+#ifdef __SANITIZE_ADDRESS__
+#define MEMORY_CAP NULL
+#else
+#define MEMORY_CAP "--data=134217728"
+#endif
 
 typedef struct Server {
     Process *process;   /* NULL while it is stopped */
