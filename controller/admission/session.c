@@ -11,6 +11,12 @@
 #include "fleet/write.h"
 #include "policy/release.h"
 
+/* Connections bound the operations that have a caller, and this bounds the rest. One that is
+ * dropped is as if the shim had died: the session's deadline sees to the worker. */
+enum {
+    MAX_DESERTED = 1024
+};
+
 typedef enum Stage {
     STAGE_SESSION, /* acting on the session */
     STAGE_CLEAN,   /* the session is over and the reset worked: park */
@@ -29,6 +35,7 @@ struct SessionOp {
     Stage stage;
     bool fresh;    /* the cache is no older than the operation */
     bool in_doubt; /* a write of its own may have landed unseen */
+    bool deserted; /* its caller has left */
     Cause writing;
     Uid seen; /* the pod that was cached when the read began */
     int64_t epoch;
@@ -48,6 +55,7 @@ static void op_free(SessionOp *op) {
     worker_write_cancel(op->write);
     http_call_cancel(op->hook);
     DL_DELETE(op->admission->session_ops, op);
+    op->admission->deserted_ops -= op->deserted;
     free(op->namespace);
     free(op->org);
     free(op);
@@ -226,8 +234,15 @@ SessionOp *session_op_start(Admission *admission, const Org *org, const SessionI
 }
 
 void session_op_detach(SessionOp *op) {
-    if (op)
-        op->done = NULL;
+    if (!op)
+        return;
+    if (op->admission->deserted_ops >= MAX_DESERTED) {
+        op_free(op);
+        return;
+    }
+    op->done = NULL;
+    op->deserted = true;
+    op->admission->deserted_ops++;
 }
 
 void session_ops_cancel_all(Admission *admission) {

@@ -22,7 +22,8 @@ typedef struct SessionOp SessionOp;
 SessionOp *session_op_start(Admission *admission, const Org *org, const SessionId *id,
                             SessionAct act, SessionDone *done, void *context);
 
-/* The operation goes on, unheard: half a release would cost the worker. Accepts NULL. */
+/* The operation goes on, unheard, unless too many do: half a release would cost the worker.
+ * Accepts NULL. */
 void session_op_detach(SessionOp *op);
 
 void session_ops_cancel_all(Admission *admission);

@@ -20,6 +20,7 @@ struct Admission {
     struct Ticket *tickets; /* by name */
     struct Hold *holds;     /* by their worker's UID */
     struct SessionOp *session_ops;
+    size_t deserted_ops;
 };
 
 /* Why this replica's picture of the fleet cannot be trusted; no refusal if it can. */
