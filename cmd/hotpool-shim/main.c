@@ -3,6 +3,7 @@
 #include "daemon/daemon.h"
 
 /* Covers a release whose reset hook takes all of its five seconds. */
+#define HANDOVER_LIMIT (2 * SECOND)
 #define DRAIN_LIMIT (8 * SECOND)
 #define DRAIN_POLL ((Millis)20)
 
@@ -34,8 +35,9 @@ typedef struct Shim {
     Admission *admission;
     HttpServer *server;
     ServingCertificate *certificate; /* NULL without TLS */
+    Timer *handover;
     Timer *drain;
-    Millis drain_until;
+    Millis until; /* when the present one of those two steps is cut short */
 } Shim;
 
 static const char *unready(void *context) {
@@ -48,18 +50,30 @@ static const char *unready(void *context) {
 static void poll_drain(void *context) {
     const Shim *shim = context;
     bool busy = admission_busy(shim->admission) || http_server_busy(shim->server);
-    if (busy && clock_steady() < shim->drain_until)
+    if (busy && clock_steady() < shim->until)
         timer_start(shim->drain, DRAIN_POLL);
     else
         loop_stop();
 }
 
+/* A kept-alive connection stays with this replica after the Service has dropped it. So it is served
+ * as usual for a moment, and the answer that closes it sends its client to another replica. */
+static void poll_handover(void *context) {
+    Shim *shim = context;
+    if (http_server_connections(shim->server) > 0 && clock_steady() < shim->until) {
+        timer_start(shim->handover, DRAIN_POLL);
+        return;
+    }
+    admission_drain(shim->admission);
+    shim->until = clock_steady() + DRAIN_LIMIT;
+    timer_start(shim->drain, DRAIN_POLL);
+}
+
 static void stop(void *context) {
     Shim *shim = context;
     http_server_drain(shim->server);
-    admission_drain(shim->admission);
-    shim->drain_until = clock_steady() + DRAIN_LIMIT;
-    timer_start(shim->drain, DRAIN_POLL);
+    shim->until = clock_steady() + HANDOVER_LIMIT;
+    poll_handover(shim);
 }
 
 static int64_t count_of(const char *flag, const char *text) {
@@ -104,11 +118,13 @@ int main(int argc, char *argv[]) {
         daemon_abort(&COMMAND, &error);
 
     Shim shim = {.admission = admission, .server = server};
+    shim.handover = timer_new(poll_handover, &shim);
     shim.drain = timer_new(poll_drain, &shim);
     if (!loopback)
         shim.certificate = serving_certificate_new(daemon->kube, daemon->system_namespace, server);
     daemon_run(daemon, &(Service){unready, stop, &shim});
     serving_certificate_free(shim.certificate);
+    timer_free(shim.handover);
     timer_free(shim.drain);
     return EXIT_SUCCESS;
 }

@@ -205,6 +205,10 @@ void http_server_drain(HttpServer *server) {
     server->draining = true;
 }
 
+size_t http_server_connections(const HttpServer *server) {
+    return server->connection_count;
+}
+
 size_t http_server_busy(const HttpServer *server) {
     return server->phases[PHASE_HANDLING].count + server->phases[PHASE_STREAMING].count +
            server->phases[PHASE_WRITING].count;

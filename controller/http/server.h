@@ -48,6 +48,8 @@ bool http_server_set_certificate(HttpServer *server, const char *chain, const ch
 /* From now on each answer closes its connection, so that clients move to other replicas. */
 void http_server_drain(HttpServer *server);
 
+size_t http_server_connections(const HttpServer *server);
+
 /* The number of exchanges whose answer has not been written out in full. */
 size_t http_server_busy(const HttpServer *server);
 

@@ -27,8 +27,8 @@ async function client() {
       report.sessions++;
     } catch (error) {
       report.errors.push(`${new Date().toISOString()} ${error.message} ${error.cause ?? ""}`);
+      await sleep(100);
     }
-    await sleep(50);
   }
 }
 

@@ -116,6 +116,7 @@ Call *call_start(const CallOptions *options) {
     curl_easy_setopt(easy, CURLOPT_URL, options->url);
     curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(easy, CURLOPT_PROXY, "");
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L); /* a stopping shim waits for idle ones */
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, text_or(options->method, "GET"));
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->headers);
