@@ -37,6 +37,13 @@ typedef struct StartFailure {
     Millis retry_at;
 } StartFailure;
 
+/* Workers of one version that started well, and were lost unused soon after. */
+typedef struct EarlyLosses {
+    Version version;
+    unsigned streak;
+    Millis retry_at; /* for prewarm; requests do not wait for it */
+} EarlyLosses;
+
 typedef struct Roster {
     Worker *first;
     int64_t count;
@@ -66,6 +73,7 @@ struct Org {
 
     Millis active_at; /* when it last had a session */
     StartFailure failure;
+    EarlyLosses early_losses;
 
     void *attachment; /* for whoever listens to the fleet */
     Org *prev, *next; /* in the pool */

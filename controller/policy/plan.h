@@ -59,6 +59,7 @@ typedef struct Plan {
     /* What the parts of the policy tell one another. */
     Footprint parked; /* the workers that stay parked */
     int64_t reusable; /* those of them that could serve a default request */
+    bool early_loss;  /* among those that do not stay */
 } Plan;
 
 Plan *plan_new(const Org *org, const Circumstances *circumstances);

@@ -1,6 +1,13 @@
 #include "policy/prewarm.h"
 
+#include "policy/match.h"
+
 #include <inttypes.h>
+
+bool prewarm_is_early_loss(const Worker *worker, Cause cause, Millis now) {
+    return (cause == CAUSE_EXITED || cause == CAUSE_TOO_OLD) && !worker->standing.epoch &&
+           now < worker->standing.activated_at + PREWARM_PROBATION && match_is_current(worker);
+}
 
 Notice prewarm_notice(const Org *org, const Prewarming *prewarming) {
     static const struct {
@@ -13,7 +20,8 @@ Notice prewarm_notice(const Org *org, const Prewarming *prewarming) {
         [PREWARM_ORG_CAP] = {"OrgCapReached", "the org is at its maxWorkers"},
         [PREWARM_POOL_CAP] = {"CapacityExhausted", "the pool is at its maxWorkers"},
         [PREWARM_CEILING] = {"MaxHotIdleReached", "maxHotIdle has no room for another"},
-        [PREWARM_BACKING_OFF] = {"BackingOff", "starts are failing; see lastFailure"},
+        [PREWARM_BACKING_OFF] = {"BackingOff",
+                                 "new workers fail or do not last; see the org's events"},
         [PREWARM_PACED] = {"AwaitingTurn", "the pool's other starts come first"},
     };
     if (prewarming->parked >= org->spec.prewarm)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/org.h"
+#include "model/transition.h"
 
 /* What keeps prewarm from starting another worker. */
 typedef enum PrewarmHold {
@@ -22,5 +23,11 @@ typedef struct Prewarming {
     PrewarmHold hold;
 } Prewarming;
 
-/* The same in words. */
+/* A worker that lasts this long after its activation was a good start. */
+#define PREWARM_PROBATION MINUTE
+
+/* Whether this retirement, if prewarm made up for it at once, might repeat without end. */
+bool prewarm_is_early_loss(const Worker *worker, Cause cause, Millis now);
+
+/* How the org stands, in words. */
 Notice prewarm_notice(const Org *org, const Prewarming *prewarming);

@@ -114,6 +114,7 @@ void plan_parked(Plan *plan) {
     Kept kept = {plan, workers, 0};
     WORKERS_FOREACH(worker, org, WORKER_HOT_IDLE) {
         Cause cause = unfitness(plan, worker);
+        plan->early_loss |= prewarm_is_early_loss(worker, cause, plan->at.now);
         if (cause)
             plan_retire(plan, worker, cause);
         else

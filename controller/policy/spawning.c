@@ -96,6 +96,12 @@ static bool ceiling_has_room(const Supply *supply) {
     return caps_fit_under_ceiling(plan->org, &parked, plan->org->profile);
 }
 
+static bool is_losing_workers(Plan *plan) {
+    const EarlyLosses *losses = &plan->org->early_losses;
+    return plan->early_loss || (text_equal(losses->version.text, plan->org->version.text) &&
+                                !plan_is_past(plan, losses->retry_at));
+}
+
 static PrewarmHold prewarm_hold(const Supply *supply, bool my_turn) {
     Plan *plan = supply->plan;
     const Org *org = plan->org;
@@ -110,7 +116,7 @@ static PrewarmHold prewarm_hold(const Supply *supply, bool my_turn) {
         return PREWARM_ORG_CAP;
     if (!ceiling_has_room(supply))
         return PREWARM_CEILING;
-    if (is_backing_off(plan))
+    if (is_backing_off(plan) || is_losing_workers(plan))
         return PREWARM_BACKING_OFF;
     if (cap)
         return PREWARM_POOL_CAP;

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "model/roster.h"
 #include "policy/match.h"
+#include "policy/prewarm.h"
 #include "reconcile/requests.h"
 
 #define FIRST_BACKOFF ((Millis)500)
@@ -86,6 +87,20 @@ void start_failed_in_pod(Term *term, Worker *worker) {
         cause = notice_of(cause.refusal, cause.reason, "%s (the startupTimeout of %s has passed)",
                           cause.message, duration_format(limit).text);
     start_failed(term, worker, &cause);
+}
+
+void start_lost_early(Worker *worker) {
+    Org *org = worker->org;
+    EarlyLosses *losses = &org->early_losses;
+    Millis now = clock_wall();
+    if (worker->failed)
+        return;
+    worker->failed = true;
+    if (!text_equal(losses->version.text, org->version.text) ||
+        worker->seen_at > losses->retry_at + PREWARM_PROBATION)
+        *losses = (EarlyLosses){.version = org->version};
+    losses->streak += worker->seen_at >= losses->retry_at;
+    losses->retry_at = now + backoff_delay(losses->streak, FIRST_BACKOFF, LONGEST_BACKOFF);
 }
 
 void start_note_trouble(Term *term, Org *org) {

@@ -13,3 +13,6 @@ void start_failed_in_pod(Term *term, Worker *worker);
 
 /* Puts a container that cannot start into the org's status, without waiting for the timeout. */
 void start_note_trouble(Term *term, Org *org);
+
+/* Backs prewarm off, for a worker that started and did not last. */
+void start_lost_early(Worker *worker);

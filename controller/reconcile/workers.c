@@ -48,6 +48,8 @@ void worker_move(Term *term, Worker *worker, const Transition *transition) {
     /* Before the write, or a plan could see the worker gone and its request still open. */
     if (transition->cause == CAUSE_START_FAILED)
         start_failed_in_pod(term, worker);
+    else if (prewarm_is_early_loss(worker, transition->cause, clock_wall()))
+        start_lost_early(worker);
 
     Move *move = task_new(sizeof *move, term, org->pool, org->key, worker->name, &worker->uid);
     move->cause = transition->cause;

@@ -151,6 +151,23 @@ Test(prewarm, backs_off_while_starts_fail_and_recovers_with_a_good_image) {
     EVENTUALLY(condition(ORGS, "acme", "Prewarmed", "True"));
 }
 
+Test(prewarm, backs_off_while_workers_die_young_but_holds_up_no_request) {
+    pool_create(NULL);
+    org_create("acme", "{'prewarm': 1}");
+    Server *shim = servers_start();
+    for (Millis pause = 500; pause <= 2000; pause *= 2) {
+        const char *doomed = worker_await("acme", "hot_idle");
+        Millis began = clock_steady();
+        worker_kill(doomed);
+        EVENTUALLY(!worker_uid(doomed) && worker_count("acme", NULL) == 1);
+        cr_assert_geq(clock_steady() - began, pause);
+    }
+    worker_kill(worker_await("acme", "hot_idle"));
+    EVENTUALLY(is_held_by("acme", "BackingOff"));
+    cr_assert(condition(ORGS, "acme", "Ready", "True"));
+    ASSERT_TEXT(query_value(acquire(shim, "acme", NULL), "select 1"), "1");
+}
+
 Test(prewarm, lapses_without_sessions_and_returns_with_the_next) {
     Server *shim = start_warm("{'defaultTTL': '0s'}", "{'prewarm': 1}");
     org_edit("acme", "{'floorMaxIdle': '500ms'}");
