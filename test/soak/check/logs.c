@@ -1,0 +1,62 @@
+#include "logs.h"
+
+#include "pods.h"
+
+#include <stdio.h>
+
+typedef struct Reading {
+    const Pod *pod;
+    bool activated;
+    long last_query, last_reset; /* their epochs */
+    Json *queries;               /* by epoch */
+} Reading;
+
+static void judge_query(Reading *reading, const char *epoch_text, const char *line) {
+    const Pod *pod = reading->pod;
+    long epoch = strtol(epoch_text, NULL, 10);
+    bool wiped = !annotation(pod->now, "reset") || reading->last_reset >= reading->last_query;
+    REQUIRE(reading->activated && epoch > reading->last_reset &&
+                (epoch == reading->last_query || (epoch > reading->last_query && wiped)),
+            RULE_EXCLUSIVE, pod->born, "%s mixed two sessions: %s", pod->name, line);
+    reading->last_query = epoch;
+    json_set(reading->queries, epoch_text, json_int(JSON_INT(reading->queries, epoch_text) + 1));
+}
+
+static void judge_line(Reading *reading, const char *line) {
+    const Pod *pod = reading->pod;
+    if (strstr(line, "Sanitizer") || strstr(line, "runtime error:"))
+        verdict_breach(RULE_PROCESSES, pod->born, "%s: %s", pod->name, line);
+    char what[16], org[64], epoch[24];
+    if (sscanf(line, "%*s info %15s org=%63s worker=%*s epoch=%23s", what, org, epoch) != 3)
+        return;
+    tally("workers' records", what);
+    REQUIRE(text_equal(org, label(pod->now, "org")), RULE_EXCLUSIVE, pod->born,
+            "%s served another org: %s", pod->name, line);
+    if (text_equal(what, "activate"))
+        reading->activated = true;
+    else if (text_equal(what, "reset"))
+        reading->last_reset = strtol(epoch, NULL, 10);
+    else
+        judge_query(reading, epoch, line);
+}
+
+static void judge_log(const Pod *pod) {
+    AUTO(json_free) Json *queries = json_empty_object();
+    Reading reading = {.pod = pod, .queries = queries};
+    AUTO(free) char *path = text_format("workers/%s.log", pod->name);
+    FILE *file = fopen(path, "re"); /* none if it never ran */
+    for (char line[BUFSIZ]; file && fgets(line, sizeof line, file);) {
+        line[strcspn(line, "\n")] = '\0';
+        judge_line(&reading, line);
+    }
+    if (file)
+        fclose(file);
+    json_object_object_foreach(pod->queries, epoch, answered)
+        REQUIRE(JSON_INT(queries, epoch) >= json_as_int(answered), RULE_EXCLUSIVE, pod->born,
+                "%s has no record of the queries of epoch %s", pod->name, epoch);
+}
+
+void logs_judge(void) {
+    PODS_FOREACH(pod)
+    judge_log(pod);
+}

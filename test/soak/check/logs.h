@@ -1,0 +1,5 @@
+/* Holds each worker's own log against its pod and its clients. */
+#pragma once
+
+/* After the replay. */
+void logs_judge(void);

@@ -1,0 +1,67 @@
+#include "processes.h"
+
+#include "verdict.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+
+enum {
+    FEWEST_SAMPLES = 40, /* a second apart */
+    SAMPLES_TO_REPORT = 300,
+    ALLOWED_GROWTH_KIB = 1536
+};
+
+static Json *samples; /* by server, those of its present process */
+
+/* What is leaked raises the least that a process holds, whatever its load. */
+static int64_t least(Json *series, size_t from, size_t to) {
+    int64_t kib = INT64_MAX;
+    for (size_t i = from; i < to; i++)
+        kib = millis_min(kib, json_as_int(json_item(series, i)));
+    return kib;
+}
+
+/* The first half of a life is for growing to the size of the load. */
+static void judge_memory(const char *server, Millis at) {
+    Json *series = JSON_AT(samples, server);
+    size_t count = json_count(series), tenth = count / 10;
+    if (count < FEWEST_SAMPLES)
+        return;
+    int64_t middle = least(series, count / 2 - tenth, count / 2);
+    int64_t end = least(series, count - tenth, count);
+    /* A short life may have met its first work late. */
+    int64_t allowed = count < SAMPLES_TO_REPORT ? 4 * ALLOWED_GROWTH_KIB : ALLOWED_GROWTH_KIB;
+    REQUIRE(end <= middle + allowed, RULE_PROCESSES, at,
+            "%s grew from %" PRId64 " to %" PRId64 " KiB", server, middle, end);
+    if (count >= SAMPLES_TO_REPORT)
+        printf("%s lived %zu s: RSS %" PRId64 " KiB halfway, %" PRId64 " KiB at the end\n", server,
+               count, middle, end);
+}
+
+static void judge_exit(Json *line) {
+    const char *server = JSON_STRING(line, "exit");
+    int64_t told = JSON_INT(line, "signal"), status = JSON_INT(line, "status");
+    REQUIRE(told == SIGKILL ? status == 128 + SIGKILL : told && status == 0, RULE_PROCESSES,
+            JSON_INT(line, "at"), "%s ended with the status %" PRId64, server, status);
+    judge_memory(server, JSON_INT(line, "at"));
+    json_object_object_del(samples, server);
+}
+
+static void note_line(Json *line) {
+    if (JSON_AT(line, "memory"))
+        json_append(json_ensure_array(samples, JSON_STRING(line, "memory")),
+                    json_int(JSON_INT(line, "kib")));
+    else if (JSON_AT(line, "fault"))
+        tally("faults", JSON_STRING(line, "fault"));
+    else if (JSON_AT(line, "exit"))
+        judge_exit(line);
+    else
+        verdict_breach(RULE_PROCESSES, JSON_INT(line, "at"), "the run got stuck %s",
+                       JSON_STRING(line, "stuck"));
+}
+
+void processes_judge(void) {
+    samples = json_empty_object();
+    read_record("run.jsonl", note_line);
+}

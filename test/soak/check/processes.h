@@ -1,0 +1,4 @@
+/* Judges how the servers ended, and how much memory they held. */
+#pragma once
+
+void processes_judge(void);

@@ -1,0 +1,143 @@
+#include "sessions.h"
+
+#include "calls.h"
+
+#include <inttypes.h>
+
+/* By shim and org, the newest image that it has handed out, and since when. */
+static Json *newest;
+
+static long image_number(Json *line) {
+    return strtol(strrchr(JSON_STRING(line, "image"), ':') + 1, NULL, 10);
+}
+
+static void judge_fit(const Pod *pod, Json *call) {
+    Json *size = JSON_AT(pod->now, "requests"), *request = JSON_AT(call, "request");
+    Millis granted = JSON_INT(call, "granted");
+    bool chosen = JSON_AT(request, "cpu"), sized = chosen && same_size(size, request);
+    bool current = false;
+    SPECS_SINCE(spec, spec_of(JSON_STRING(call, "org")), JSON_INT(call, "asked") - SHIM_STALENESS) {
+        sized |= !chosen && same_size(size, spec_default_size(spec));
+        current |= text_equal(JSON_STRING(spec->fields, "image"), JSON_STRING(pod->now, "image"));
+    }
+    REQUIRE(sized && same_size(size, JSON_AT(pod->now, "limits")), RULE_EXACT, granted,
+            "%s has the wrong size for %s", pod->name, json_text(call));
+    REQUIRE(current, RULE_EXACT, granted, "%s was outdated for %s", pod->name, json_text(call));
+}
+
+/* Images only ever rise, so a shim that has handed one out has seen it. */
+static void judge_order(const Pod *pod, Json *call) {
+    if (!newest)
+        newest = json_empty_object();
+    Json *seen = json_ensure_object(json_ensure_object(newest, JSON_STRING(call, "shim")),
+                                    JSON_STRING(call, "org"));
+    long image = image_number(pod->now);
+    REQUIRE(image >= JSON_INT(seen, "image") || JSON_INT(call, "asked") <= JSON_INT(seen, "since"),
+            RULE_EXACT, JSON_INT(call, "granted"), "a shim went back to the version of %s for %s",
+            pod->name, json_text(call));
+    if (image > JSON_INT(seen, "image")) {
+        json_set(seen, "image", json_int(image));
+        json_set(seen, "since", json_int(JSON_INT(call, "granted")));
+    }
+}
+
+/* A query may go unanswered, or come after its token has expired. Any other refusal means that
+ * another session has been there. */
+static void judge_queries(Pod *pod, Json *call, Json *claim) {
+    int64_t answered = 0;
+    JSON_FOREACH(query, JSON_AT(call, "queries")) {
+        int64_t status = JSON_INT(query, "status");
+        if (status == 0 || (status == 401 && JSON_BOOL(query, "late")))
+            continue;
+        Json *answer = JSON_AT(query, "answer"), *row = json_item(JSON_AT(answer, "rows"), 0);
+        REQUIRE(status == 200 && JSON_INT(answer, "epoch") == epoch_of(claim) &&
+                    text_equal(JSON_STRING(answer, "worker"), JSON_STRING(call, "worker")) &&
+                    (!row || json_as_int(json_item(row, 0)) == JSON_INT(call, "number")),
+                RULE_EXCLUSIVE, JSON_INT(call, "granted"), "%s was not all its own to %s",
+                pod->name, json_text(call));
+        answered++;
+    }
+    json_set(pod->queries, annotation(claim, "epoch"), json_int(answered));
+}
+
+static void judge_claim(Pod *pod, Json *claim) {
+    Millis at = JSON_INT(claim, "at");
+    REQUIRE((is_in(pod->now, "hot_idle") || is_in(pod->now, "activating")) &&
+                epoch_of(claim) == epoch_of(pod->now) + 1,
+            RULE_EXCLUSIVE, at, "%s was claimed for epoch %" PRId64 " while %s in epoch %" PRId64,
+            pod->name, epoch_of(claim), label(pod->now, "state"), epoch_of(pod->now));
+    Session *session = session_of(annotation(claim, "session"));
+    if (!session)
+        return;
+    Json *call = pod->session = json_restore(session->line);
+    AUTO(free) char *host = text_format("%s:", JSON_STRING(claim, "ip"));
+    REQUIRE(!session->claimed && text_equal(JSON_STRING(call, "org"), label(claim, "org")) &&
+                text_equal(JSON_STRING(call, "worker"), JSON_STRING(claim, "pod")) &&
+                text_after(JSON_STRING(call, "address"), host),
+            RULE_EXCLUSIVE, at, "%s is not the worker of %s", pod->name, session->line);
+    REQUIRE(JSON_INT(call, "granted") >= pod->used_until, RULE_EXCLUSIVE, at,
+            "%s still had a client when it went to %s", pod->name, session->line);
+    session->claimed = true;
+    pod->used_until = JSON_INT(call, "left");
+    judge_fit(pod, call);
+    judge_order(pod, call);
+    judge_queries(pod, call, claim);
+}
+
+/* A write is seen after it happened, so an end that is seen too early certainly was. */
+static void judge_end(const Pod *pod, Json *next) {
+    Json *call = pod->session;
+    Millis at = JSON_INT(next, "at");
+    bool left = JSON_AT(call, "left") && at >= JSON_INT(call, "left");
+    bool lapsed = at >= JSON_INT(call, "lease"), retired = is_in(next, "retired");
+    if (retired && has_exited(pod->now)) {
+        tally("sessions by end", "worker crashed");
+    } else if (!left) {
+        REQUIRE(false, lapsed ? RULE_DURABLE : RULE_UNDISTURBED, at, "%s was taken from %s",
+                pod->name, json_text(call));
+    } else if (JSON_BOOL(call, "vanished")) {
+        bool held = JSON_BOOL(call, "request", "hold");
+        tally("sessions by end", held ? "holder vanished" : "lease ran out");
+        REQUIRE(held || lapsed, RULE_UNDISTURBED, at, "%s went within the lease of %s", pod->name,
+                json_text(call));
+        REQUIRE(retired, RULE_EXCLUSIVE, at, "%s was kept after %s", pod->name, json_text(call));
+    } else {
+        bool discarded = text_equal(JSON_STRING(call, "habit"), "discarding");
+        tally("sessions by end", discarded ? "discarded" : "released");
+        verdict_count(RULE_UNDISTURBED);
+        REQUIRE(retired || !discarded, RULE_LIFECYCLE, at, "%s was kept after %s", pod->name,
+                json_text(call));
+    }
+}
+
+/* A lease that a client was promised must be on the pod, or no other process would honour it. */
+static void judge_lease(const Pod *pod) {
+    Millis deadline = 0;
+    REQUIRE(timestamp_parse(annotation(pod->now, "deadline"), &deadline) &&
+                deadline >= JSON_INT(pod->session, "lease"),
+            RULE_DURABLE, JSON_INT(pod->now, "at"), "%s did not store the lease of %s", pod->name,
+            json_text(pod->session));
+}
+
+static const char *live_session(Json *line) {
+    return is_in(line, "hot") ? annotation(line, "session") : NULL;
+}
+
+void sessions_judge_write(Pod *pod, Json *next) {
+    if (text_equal(live_session(pod->now), live_session(next)))
+        return;
+    if (pod->session) {
+        judge_end(pod, next);
+        judge_lease(pod);
+        json_free(TAKE(pod->session));
+    } else if (live_session(pod->now)) {
+        tally("claims that reached no client", is_in(next, "retired") ? "retired" : "given back");
+    }
+    if (live_session(next))
+        judge_claim(pod, next);
+}
+
+void sessions_judge_rest(void) {
+    for (const Session *session = sessions_first(); session; session = session->hh.next)
+        REQUIRE(session->claimed, RULE_DURABLE, 0, "no pod ever stored %s", session->line);
+}

@@ -1,0 +1,10 @@
+/* Holds each claim and each end of a session against what its client saw. */
+#pragma once
+
+#include "pods.h"
+
+/* `next` is about to replace pod->now. */
+void sessions_judge_write(Pod *pod, Json *next);
+
+/* After the replay. */
+void sessions_judge_rest(void);

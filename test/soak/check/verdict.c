@@ -1,0 +1,87 @@
+#include "verdict.h"
+
+#include <err.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum {
+    BREACHES_SHOWN = 8 /* of each rule */
+};
+
+static struct {
+    const char *text;
+    long checks, breaches;
+} rules[] = {
+    [RULE_EXCLUSIVE] = {.text = "promise 1: one session at a time, and one org"},
+    [RULE_EXACT] = {.text = "promise 2: the exact profile and the current version"},
+    [RULE_CAPPED] = {.text = "promise 3: no pool grows past its cap"},
+    [RULE_UNDISTURBED] = {.text = "promise 4: no live session loses its worker"},
+    [RULE_FLOOR] = {.text = "promise 5: floors keep workers, and create none"},
+    [RULE_NO_LEAK] = {.text = "promise 6: exactly the floors remain"},
+    [RULE_DURABLE] = {.text = "promise 7: faults cost no parked worker and no session"},
+    [RULE_LIFECYCLE] = {.text = "every transition is legal"},
+    [RULE_PROCESSES] = {.text = "no process crashes, hangs or grows"},
+};
+
+static Json *tallies;
+
+void verdict_count(Rule rule) {
+    rules[rule].checks++;
+}
+
+void verdict_breach(Rule rule, Millis at, const char *format, ...) {
+    if (++rules[rule].breaches > BREACHES_SHOWN)
+        return;
+    printf("%s  %.9s: ", timestamp_format(at).text, rules[rule].text);
+    va_list arguments;
+    va_start(arguments, format);
+    vprintf(format, arguments);
+    va_end(arguments);
+    putchar('\n');
+}
+
+void tally(const char *group, const char *name) {
+    if (!tallies)
+        tallies = json_empty_object();
+    Json *counts = json_ensure_object(tallies, group);
+    json_set(counts, name, json_int(JSON_INT(counts, name) + 1));
+}
+
+static void print_group(const char *group, Json *counts) {
+    int64_t total = 0;
+    printf("%s:", group);
+    json_object_object_foreach(counts, name, count) {
+        printf(" %s %" PRId64 ",", name, json_as_int(count));
+        total += json_as_int(count);
+    }
+    printf(" in all %" PRId64 "\n", total);
+}
+
+bool verdict_report(void) {
+    AUTO(json_free) Json *sorted = tallies ? json_sorted(tallies) : json_empty_object();
+    json_object_object_foreach(sorted, group, counts)
+        print_group(group, counts);
+    bool held = true;
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        const char *unbroken = rules[i].checks ? "held" : "UNTRIED";
+        printf("%-8s %s (%ld checks, %ld failed)\n", rules[i].breaches ? "BROKEN" : unbroken,
+               rules[i].text, rules[i].checks, rules[i].breaches);
+        held &= rules[i].checks && !rules[i].breaches;
+    }
+    return held;
+}
+
+void read_record(const char *name, void (*visit)(Json *line)) {
+    FILE *file = fopen(name, "re");
+    if (!file)
+        err(EXIT_FAILURE, "%s", name);
+    AUTO(free) char *text = NULL;
+    for (size_t capacity = 0; getline(&text, &capacity, file) > 0;) {
+        AUTO(json_free) Json *line = json_tokener_parse(text);
+        if (!line)
+            errx(EXIT_FAILURE, "%s has a line that is not JSON: %s", name, text);
+        visit(line);
+    }
+    fclose(file);
+}

@@ -1,0 +1,150 @@
+/* Drives hotpool through faults on the local cluster, and writes down what happens. The checker in
+ * ../check does the judging, and ../run.sh runs both. */
+#include "clients.h"
+#include "faults.h"
+#include "record.h"
+#include "servers.h"
+#include "tenants.h"
+#include "watch.h"
+
+#include "base/duration.h"
+#include "base/flags.h"
+#include "base/loop.h"
+
+#include <inttypes.h>
+
+/* For each phase but the faulty one. Only a failing run waits it out. */
+#define PATIENCE (3 * MINUTE)
+/* Longer than any TTL, so that a floor that fails to keep a worker has time to fail. */
+#define QUIET (6 * SECOND)
+#define POLL ((Millis)200)
+#define REPORT_INTERVAL (30 * SECOND)
+
+static struct {
+    const char *folder, *etcd, *proxy, *controller, *shim;
+    const char *seed, *duration, *sessions, *faults, *pace, *only;
+} given = {.seed = "1", .duration = "45s", .sessions = "0", .faults = "0", .pace = "1500ms"};
+
+static const Flag FLAGS[] = {
+    {"folder", "DIR", "where the records go", &given.folder, 0},
+    {"etcd", "URL", "the local cluster's etcd", &given.etcd, 0},
+    {"proxy", "FILE", "the fault proxy", &given.proxy, 0},
+    {"controller", "FILE", "the controller", &given.controller, 0},
+    {"shim", "FILE", "the shim", &given.shim, 0},
+    {"seed", "N", "decides the faults, the edits and the clients' habits", &given.seed, 0},
+    {"duration", "DURATION", "how long faults are dealt, at most", &given.duration, 0},
+    {"sessions", "N", "end sooner, after so many sessions and --faults", &given.sessions, 0},
+    {"faults", "N", "see --sessions", &given.faults, 0},
+    {"pace", "DURATION", "the mean time between faults, and between edits", &given.pace, 0},
+    {"only", "FAULT", "deal this one kind of fault", &given.only, 0},
+    {0},
+};
+
+static const Command COMMAND = {.name = "hotpool-soak",
+                                .summary = "Drives hotpool through faults.",
+                                .flags = (const Flag *const[]){FLAGS, NULL}};
+
+static long number_of(const char *text) {
+    char *end;
+    long number = strtol(text, &end, 10);
+    if (*end || number < 0)
+        flags_refuse(&COMMAND, "\"%s\" is not a count", text);
+    return number;
+}
+
+static Millis duration_of(const char *text) {
+    Millis duration = 0;
+    Error error;
+    if (!duration_parse(text, &duration, &error) || duration == 0)
+        flags_refuse(&COMMAND, "\"%s\" is not a duration such as 90s", text);
+    return duration;
+}
+
+static void on_poll(void *context) {
+    (void)context;
+    loop_stop();
+}
+
+static bool run_until(const char *phase, bool (*condition)(void), Millis limit) {
+    static Millis started;
+    if (!started)
+        started = clock_steady();
+    Timer *timer = timer_new(on_poll, NULL);
+    Millis end = clock_steady() + limit, report_at = 0;
+    bool met;
+    while (!(met = condition()) && clock_steady() < end) {
+        if (clock_steady() >= report_at) {
+            report_at = clock_steady() + REPORT_INTERVAL;
+            fprintf(stderr, "%5" PRId64 " s  %s: %" PRId64 " sessions, %d faults, %d workers\n",
+                    (clock_steady() - started) / SECOND, phase, clients_sessions(), faults_dealt(),
+                    watch_census().workers);
+        }
+        timer_start(timer, POLL);
+        loop_run();
+    }
+    timer_free(timer);
+    return met;
+}
+
+static void await(const char *phase, bool (*condition)(void)) {
+    if (!run_until(phase, condition, PATIENCE))
+        record(RECORD_RUN, JSON_OBJECT({"stuck", json_string(phase)}));
+}
+
+static bool is_up(void) {
+    return servers_up() && tenants_written();
+}
+
+static bool has_done_enough(void) {
+    long sessions = number_of(given.sessions), faults = number_of(given.faults);
+    return sessions && clients_sessions() >= sessions && faults_dealt() >= faults;
+}
+
+static bool is_healed(void) {
+    return is_up() && !faults_active() && !clients_active();
+}
+
+static bool is_at_rest(void) {
+    int remaining = 0;
+    for (const Tenant *tenant = TENANTS; tenant->org; tenant++)
+        remaining += tenant->remaining;
+    const Census census = watch_census();
+    return !clients_active() && census.workers == remaining && census.parked == remaining &&
+           !census.requests && clock_steady() - census.changed_at > QUIET;
+}
+
+int main(int argc, char *argv[]) {
+    flags_parse(&COMMAND, argc, argv);
+    const char *cluster = getenv("HOTPOOL_CLUSTER");
+    if (!cluster || !given.folder || !given.etcd || !given.proxy || !given.controller ||
+        !given.shim)
+        flags_refuse(&COMMAND, "run this with `make soak`");
+    Millis duration = duration_of(given.duration), pace = duration_of(given.pace);
+    srand48(number_of(given.seed));
+    Error error;
+    KubeConfig *config = kube_config_load(getenv("KUBECONFIG"), NULL, &error);
+    if (!config)
+        give_up("%s", error.message);
+
+    records_open(given.folder);
+    watch_start(given.etcd);
+    tenants_create(kube_client_new(config));
+    servers_start(given.proxy, given.controller, given.shim);
+    if (!run_until("starting", is_up, PATIENCE))
+        give_up("the servers did not come up; their logs are in %s", given.folder);
+
+    clients_start();
+    tenants_vary(pace);
+    faults_start(cluster, pace, given.only);
+    run_until("under faults", has_done_enough, duration);
+
+    faults_stop();
+    clients_stop();
+    tenants_restore();
+    await("healing", is_healed);
+    clients_start_last();
+    await("coming to rest", is_at_rest);
+    if (!clients_active())
+        await("stopping", servers_stop);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,21 @@
+/* What the checker will read: files of one JSON object a line, in the run's folder. */
+#pragma once
+
+#include "base/json.h"
+
+typedef enum Record {
+    RECORD_CALLS,   /* calls.jsonl: each call for a session or for readiness, and what followed */
+    RECORD_CLUSTER, /* cluster.jsonl: each write to a pod, and each spec, in etcd's order */
+    RECORD_RUN,     /* run.jsonl: faults, exits and samples of memory */
+} Record;
+
+void records_open(const char *folder);
+
+/* Takes the line over, and adds the wall clock as `at`. */
+void record(Record which, Json *line);
+
+/* A path in the run's folder. */
+char *record_path(const char *name);
+
+/* Ends a run that cannot go on. */
+PRINTF_LIKE(1) _Noreturn void give_up(const char *format, ...);

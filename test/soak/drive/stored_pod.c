@@ -1,0 +1,100 @@
+/* The format is protobuf, after the four bytes "k8s\0". The numbers of the fields are those of
+ * Kubernetes' generated.proto files, which never change. */
+#include "stored_pod.h"
+
+enum {
+    MAGIC_SIZE = 4,
+    ENVELOPE_RAW = 2,
+    POD_METADATA = 1,
+    POD_SPEC = 2,
+    POD_STATUS = 3,
+    META_NAME = 1,
+    META_UID = 5,
+    META_DELETION = 9,
+    META_LABELS = 11,
+    META_ANNOTATIONS = 12,
+    SPEC_CONTAINERS = 2,
+    CONTAINER_IMAGE = 2,
+    CONTAINER_RESOURCES = 8,
+    RESOURCES_LIMITS = 1,
+    RESOURCES_REQUESTS = 2,
+    STATUS_PHASE = 1,
+    STATUS_CONDITIONS = 2,
+    STATUS_IP = 6,
+    PAIR_KEY = 1, /* of a map's entry, and a condition's type and status too */
+    PAIR_VALUE = 2,
+    QUANTITY_TEXT = 1,
+    WIRE_BYTES = 2
+};
+
+typedef struct Bytes {
+    const char *at, *end; /* NULL for an absent field */
+} Bytes;
+
+static uint64_t take_number(Bytes *bytes) {
+    uint64_t number = 0;
+    for (int shift = 0; bytes->at < bytes->end && shift < 64; shift += 7) {
+        unsigned char byte = (unsigned char)*bytes->at++;
+        number |= (uint64_t)(byte & 0x7F) << shift;
+        if (byte < 0x80)
+            break;
+    }
+    return number;
+}
+
+/* The next string or message with this number. Pods have no fields of a fixed width. */
+static Bytes take_field(Bytes *message, uint64_t wanted) {
+    while (message->at != message->end) {
+        uint64_t tag = take_number(message), size = take_number(message);
+        if ((tag & 7) != WIRE_BYTES)
+            continue;
+        if (size > (uint64_t)(message->end - message->at))
+            break;
+        const Bytes found = {message->at, message->at + size};
+        message->at = found.end;
+        if (tag >> 3 == wanted)
+            return found;
+    }
+    return (Bytes){0};
+}
+
+static Bytes field(Bytes message, uint64_t number) {
+    return take_field(&message, number);
+}
+
+static Json *text_of(Bytes bytes) {
+    return bytes.at ? json_object_new_string_len(bytes.at, (int)(bytes.end - bytes.at)) : NULL;
+}
+
+static Json *quantity_of(Bytes bytes) {
+    return text_of(field(bytes, QUANTITY_TEXT));
+}
+
+static Json *map_of(Bytes message, uint64_t number, Json *(*value_of)(Bytes)) {
+    Json *map = json_empty_object();
+    for (Bytes pair; (pair = take_field(&message, number)).at;) {
+        AUTO(json_free) Json *key = text_of(field(pair, PAIR_KEY));
+        const char *name = text_or(json_as_string(key), "");
+        json_set(map, text_or(text_after(name, "hotpool.dev/"), name),
+                 value_of(field(pair, PAIR_VALUE)));
+    }
+    return map;
+}
+
+Json *stored_pod_decode(const char *data, size_t size) {
+    const Bytes pod = field((Bytes){data + MAGIC_SIZE, data + size}, ENVELOPE_RAW);
+    const Bytes meta = field(pod, POD_METADATA), status = field(pod, POD_STATUS);
+    const Bytes container = field(field(pod, POD_SPEC), SPEC_CONTAINERS);
+    const Bytes resources = field(container, CONTAINER_RESOURCES);
+    AUTO(json_free) Json *conditions = map_of(status, STATUS_CONDITIONS, text_of);
+    return JSON_OBJECT(
+        {"pod", text_of(field(meta, META_NAME))}, {"uid", text_of(field(meta, META_UID))},
+        {"image", text_of(field(container, CONTAINER_IMAGE))},
+        {"requests", map_of(resources, RESOURCES_REQUESTS, quantity_of)},
+        {"limits", map_of(resources, RESOURCES_LIMITS, quantity_of)},
+        {"ip", text_of(field(status, STATUS_IP))}, {"phase", text_of(field(status, STATUS_PHASE))},
+        {"ready", json_boolean(text_equal(JSON_STRING(conditions, "Ready"), "True"))},
+        {"terminating", json_boolean(field(meta, META_DELETION).at != NULL)},
+        {"labels", map_of(meta, META_LABELS, text_of)},
+        {"annotations", map_of(meta, META_ANNOTATIONS, text_of)});
+}

@@ -1,0 +1,4 @@
+# A claim no longer depends on the pod's resourceVersion.
+/Json \*metadata = precondition_encode/a\
+    if (transition->cause == CAUSE_CLAIMED)\
+        json_object_object_del(metadata, "resourceVersion");
