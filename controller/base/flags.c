@@ -65,10 +65,12 @@ static void print_help(const Command *command, const Parser *parser) {
 void flags_refuse(const Command *command, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    (void)fprintf(stderr, "%s: ", command->name);
-    (void)vfprintf(stderr, format, arguments);
-    (void)fputs(" (see --help)\n", stderr);
+    char complaint[1024];
+    (void)vsnprintf(complaint, sizeof complaint, format, arguments);
     va_end(arguments);
+    char *printable = text_printable(complaint);
+    (void)fprintf(stderr, "%s: %s (see --help)\n", command->name, printable);
+    free(printable);
     exit(EXIT_USAGE);
 }
 
@@ -113,7 +115,8 @@ int flags_parse(const Command *command, int argc, char *argv[]) {
             printf("%s %s\n", command->name, HOTPOOL_VERSION);
         if (!flag->value)
             exit(EXIT_SUCCESS);
-        assign(command, flag, optarg);
+        bool spelled_as_kubectl = optarg == argv[optind - 1] + 2 && *optarg == '='; /* -o=json */
+        assign(command, flag, spelled_as_kubectl ? optarg + 1 : optarg);
     }
     if (optind < argc && !command->operands)
         flags_refuse(command, "unexpected argument \"%s\"", argv[optind]);

@@ -84,3 +84,26 @@ char *text_as_utf8(const char *text) {
     }
     return copy;
 }
+
+/* The length of the control character that starts here, or 0. */
+static size_t control_length(const unsigned char *c) {
+    if (c[0] == 0xC2 && c[1] < 0xA0)
+        return 2;
+    bool turns = c[0] == 0xE2 && ((c[1] == 0x80 && c[2] >= 0xA8 && c[2] <= 0xAE) ||
+                                  (c[1] == 0x81 && c[2] >= 0xA6 && c[2] <= 0xA9));
+    return turns ? 3 : c[0] < ' ' || c[0] == 0x7F;
+}
+
+char *text_printable(const char *text) {
+    char *copy = text_as_utf8(text), *out = copy;
+    for (const char *c = copy; *c;) {
+        size_t length = control_length((const unsigned char *)c);
+        if (length)
+            *out++ = strchr("\t\n\r", *c) ? ' ' : '?';
+        else
+            *out++ = *c;
+        c += length ? length : 1;
+    }
+    *out = '\0';
+    return copy;
+}

@@ -33,3 +33,7 @@ bool text_is_name(const char *text, size_t limit);
 
 /* A heap copy in which U+FFFD stands for each byte that is not part of a UTF-8 character. */
 char *text_as_utf8(const char *text);
+
+/* The same for a terminal: white space becomes a blank, and '?' stands for each other character
+ * that would control the terminal or turn the text's direction. */
+char *text_printable(const char *text);

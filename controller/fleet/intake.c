@@ -93,16 +93,6 @@ void fleet_touch(Fleet *fleet, Worker *worker) {
     report_worker(fleet, worker, false);
 }
 
-/* A session counts as activity from its start to its end. */
-static void note_activity(const Worker *worker, bool was_hot, Millis now) {
-    const Standing *standing = &worker->standing;
-    Org *org = worker->org;
-    if (was_hot && standing->state != WORKER_HOT)
-        org->active_at = now;
-    else if (standing->epoch > 0 && standing->state != WORKER_RETIRED)
-        org->active_at = millis_max(org->active_at, standing->since);
-}
-
 /* A worker stays with the org that it was first seen in, whatever is done to its labels. */
 static void *pod_updated(void *value, Json *pod, void *context) {
     Fleet *fleet = context;
@@ -120,7 +110,7 @@ static void *pod_updated(void *value, Json *pod, void *context) {
     bool was_hot = worker->standing.state == WORKER_HOT;
     worker_decode(worker, pod, now);
     (fleet->synced ? roster_add : roster_defer)(worker->org, worker);
-    note_activity(worker, was_hot, now);
+    roster_note_activity(worker, was_hot, now);
     report_worker(fleet, worker, false);
     return worker;
 }

@@ -17,7 +17,7 @@ enum {
     MAX_FAILURES = 3,
 };
 
-static const KubeResource EVENTS = {"/api/v1", "events"};
+const KubeResource KUBE_EVENTS = {"/api/v1", "events"};
 
 typedef struct Series {
     EventRecorder *recorder;
@@ -97,7 +97,7 @@ static void series_write(Series *series) {
     json_set(event, "lastTimestamp", time_json(series->last_at));
     const KubeRequest request = {
         .verb = series->exists ? KUBE_PATCH : KUBE_CREATE,
-        .resource = &EVENTS,
+        .resource = &KUBE_EVENTS,
         .namespace = JSON_STRING(event, "metadata", "namespace"),
         .name = series->exists ? JSON_STRING(event, "metadata", "name") : NULL,
         .body = event,

@@ -3,6 +3,8 @@
 
 #include "kube/client.h"
 
+extern const KubeResource KUBE_EVENTS;
+
 typedef struct EventRecorder EventRecorder;
 
 typedef struct KubeEvent {

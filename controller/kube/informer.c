@@ -11,7 +11,6 @@
 #include "kube/framing.h"
 #include "kube/listing.h"
 #include "kube/store.h"
-#include "kube/wire.h"
 #include "telemetry/metrics.h"
 
 #include <inttypes.h>
@@ -206,16 +205,10 @@ static void resume(void *context) {
     informer->listing = listing_start(&informer->collection, &options);
 }
 
-static char *selector_query(const char *name, const char *selector) {
-    AUTO(free) char *escaped = selector ? wire_escape(selector) : NULL;
-    return escaped ? text_format("&%s=%s", name, escaped) : text_copy("");
-}
-
 Informer *informer_new(KubeClient *client, const InformerOptions *options) {
-    AUTO(free) char *labels = selector_query("labelSelector", options->label_selector);
-    AUTO(free) char *fields = selector_query("fieldSelector", options->field_selector);
-    const Collection collection = {client, options->resource, text_copy(options->namespace),
-                                   text_format("%s%s", labels, fields)};
+    const Collection collection = {
+        client, options->resource, text_copy(options->namespace),
+        collection_selectors(options->label_selector, options->field_selector)};
     Informer *informer = NEW(Informer, .collection = collection, .store.handlers = *options,
                              .complained_at = -NEVER);
     informer->pause = timer_new(resume, informer);

@@ -24,7 +24,7 @@ enum {
     RESIGN_TIMEOUT = 1500,
 };
 
-static const KubeResource LEASES = {"/apis/coordination.k8s.io/v1", "leases"};
+const KubeResource KUBE_LEASES = {"/apis/coordination.k8s.io/v1", "leases"};
 
 static Metric leader = {
     .name = "hotpool_leader",
@@ -182,7 +182,7 @@ static void send_call(Lease *lease, KubeVerb verb) {
     AUTO(json_free) Json *body = verb == KUBE_GET ? NULL : next_record(lease);
     const KubeRequest request = {
         .verb = verb,
-        .resource = &LEASES,
+        .resource = &KUBE_LEASES,
         .namespace = lease->namespace,
         .name = verb == KUBE_CREATE ? NULL : lease->name,
         .body = body,
@@ -245,7 +245,7 @@ Lease *lease_new(KubeClient *client, const LeaseOptions *options) {
     set_leading(lease, false);
     lease->step = timer_new(step, lease);
     AUTO(free) char *selector = text_format("metadata.name=%s", lease->name);
-    lease->informer = informer_new(client, &(InformerOptions){.resource = &LEASES,
+    lease->informer = informer_new(client, &(InformerOptions){.resource = &KUBE_LEASES,
                                                               .namespace = lease->namespace,
                                                               .field_selector = selector,
                                                               .updated = on_updated,

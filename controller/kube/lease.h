@@ -4,6 +4,8 @@
 #include "base/loop.h"
 #include "kube/client.h"
 
+extern const KubeResource KUBE_LEASES;
+
 typedef struct Lease Lease;
 
 typedef struct LeaseOptions {

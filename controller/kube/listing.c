@@ -28,6 +28,17 @@ struct Listing {
     Page pages[PAGES_IN_FLIGHT];
 };
 
+static char *selector_query(const char *name, const char *selector) {
+    AUTO(free) char *escaped = selector ? wire_escape(selector) : NULL;
+    return escaped ? text_format("&%s=%s", name, escaped) : text_copy("");
+}
+
+char *collection_selectors(const char *labels, const char *fields) {
+    AUTO(free) char *by_label = selector_query("labelSelector", labels);
+    AUTO(free) char *by_field = selector_query("fieldSelector", fields);
+    return text_format("%s%s", by_label, by_field);
+}
+
 KubeCall *collection_read(const Collection *collection, const char *query, Millis timeout,
                           HttpData *data, KubeDone *done, void *context) {
     AUTO(free) char *whole = text_format("%s%s", query, collection->selectors);

@@ -1,4 +1,4 @@
-/* Private to the informer: one consistent list of a collection, read page by page. */
+/* One consistent list of a collection, read page by page. */
 #pragma once
 
 #include "kube/client.h"
@@ -9,6 +9,9 @@ typedef struct Collection {
     char *namespace;
     char *selectors; /* the end of each query, escaped */
 } Collection;
+
+/* Spells a collection's selectors. Each may be NULL. */
+char *collection_selectors(const char *labels, const char *fields);
 
 /* Starts a list or a watch, whose answer goes to `data`. */
 KubeCall *collection_read(const Collection *collection, const char *query, Millis timeout,

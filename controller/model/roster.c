@@ -93,3 +93,12 @@ int64_t roster_size(const Org *org) {
         size += org->workers[state].count;
     return size;
 }
+
+void roster_note_activity(const Worker *worker, bool was_hot, Millis now) {
+    const Standing *standing = &worker->standing;
+    Org *org = worker->org;
+    if (was_hot && standing->state != WORKER_HOT)
+        org->active_at = now;
+    else if (standing->epoch > 0 && standing->state != WORKER_RETIRED)
+        org->active_at = millis_max(org->active_at, standing->since);
+}

@@ -14,6 +14,9 @@ void roster_remove(Worker *worker);
 /* Files all of an org's workers afresh, after its pool has come or gone. */
 void roster_refile(Org *org);
 
+/* Moves its org's `active_at` on. A session counts as activity from its start to its end. */
+void roster_note_activity(const Worker *worker, bool was_hot, Millis now);
+
 void roster_add_request(Org *org, Request *request);
 void roster_remove_request(Request *request);
 Request *roster_request(const Org *org, const RequestName *name);

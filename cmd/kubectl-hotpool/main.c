@@ -1,0 +1,5 @@
+#include "plugin/plugin.h"
+
+int main(int argc, char *argv[]) {
+    return plugin_main(argc, argv);
+}

@@ -1,0 +1,242 @@
+/* The explanation is put together as a document, of which the text is one rendering. */
+#include "fleet/fleet.h"
+#include "kube/events.h"
+#include "plugin/api.h"
+#include "plugin/document.h"
+#include "plugin/doubts.h"
+#include "plugin/fate.h"
+#include "plugin/forecast.h"
+#include "plugin/settings.h"
+#include "policy/readiness.h"
+
+#include <inttypes.h>
+
+enum {
+    WORKERS_SHOWN = 20,
+    EVENTS_SHOWN = 5,
+    NEIGHBOURS_NAMED = 3
+};
+
+static const char *const OUTLOOKS[] = {"warm", "cold", "stalled", "refused"};
+static const Style OUTLOOK_STYLES[] = {STYLE_GOOD, STYLE_WARY, STYLE_BAD, STYLE_BAD};
+
+static const char *output;
+
+static const Flag FLAGS[] = {
+    {"output", "json|yaml|wide", "a document, or with wide every worker and event", &output, 'o'},
+    {0},
+};
+
+static int larger_first(const void *a, const void *b) {
+    int64_t first = JSON_INT(*(Json *const *)a, "status", "workers");
+    int64_t second = JSON_INT(*(Json *const *)b, "status", "workers");
+    return (first < second) - (first > second);
+}
+
+/* Says who has filled the pool. */
+static void name_neighbours(const Scope *scope, const Pool *pool, Json *reasons) {
+    Error ignored;
+    AUTO(json_free) Json *orgs = json_empty_array();
+    api_list(scope->kube, &(ApiList){&KUBE_ORGS, pool->namespace, NULL, NULL, api_collect, orgs},
+             &ignored);
+    json_object_array_sort(orgs, larger_first);
+    Phrase names = {""};
+    int named = 0;
+    JSON_FOREACH(org, orgs) {
+        Json *status = JSON_AT(org, "status");
+        if (named < NEIGHBOURS_NAMED && JSON_INT(status, "workers") &&
+            text_equal(JSON_STRING(org, "spec", "pool"), pool->name))
+            names = phrase("%s%s%s has %" PRId64 " (%" PRId64 " parked)", names.text,
+                           named++ ? ", " : "", JSON_STRING(org, "metadata", "name"),
+                           JSON_INT(status, "workers"), JSON_INT(status, "hotIdle"));
+    }
+    if (named)
+        json_append(reasons, json_string(phrase("Of the pool's workers, %s.", names.text).text));
+}
+
+static void take_event(Json *event, void *events) {
+    json_append(events,
+                JSON_OBJECT({"time", document_instant(field_instant(event, "lastTimestamp"))},
+                            {"type", json_string(JSON_STRING(event, "type"))},
+                            {"reason", json_string(text_or(JSON_STRING(event, "reason"), ""))},
+                            {"message", json_string(text_or(JSON_STRING(event, "message"), ""))},
+                            {"count", json_int(JSON_INT(event, "count"))}));
+}
+
+static int later_first(const void *a, const void *b) {
+    return strcmp(text_or(JSON_STRING(*(Json *const *)b, "time"), ""),
+                  text_or(JSON_STRING(*(Json *const *)a, "time"), ""));
+}
+
+static Json *load_events(const Scope *scope, const Org *org, Json *doubts) {
+    Error error;
+    Json *events = json_empty_array();
+    const Phrase about = phrase("involvedObject.uid=%s", org->uid.text);
+    if (!api_list(scope->kube,
+                  &(ApiList){&KUBE_EVENTS, scope->namespace, NULL, about.text, take_event, events},
+                  &error))
+        json_append(doubts, json_string(phrase("Events are left out: %s.", error.message).text));
+    json_object_array_sort(events, later_first);
+    return events;
+}
+
+/* The status forgets a failure once a start succeeds. Its Event stays for an hour or so. */
+static Json *last_failure(const Org *org, Json *events) {
+    const StartFailure *failure = org_failure(org);
+    if (failure)
+        return JSON_OBJECT(
+            {"time", document_instant(failure->at)}, {"current", json_boolean(true)},
+            {"message", json_string(phrase("%s: %s", failure->reason, failure->message).text)});
+    Json *event = json_find(events, "reason", "StartFailed");
+    return event ? JSON_OBJECT({"time", json_object_get(JSON_AT(event, "time"))},
+                               {"current", json_boolean(false)},
+                               {"message", json_object_get(JSON_AT(event, "message"))})
+                 : NULL;
+}
+
+/* What only the controller knows of a pool, such as that the API server rejects its template. */
+static void add_pool_trouble(const Pool *pool, Json *doubts) {
+    AUTO(json_free) Json *status = json_restore(text_or(pool->meta.status, "{}"));
+    Json *conditions = JSON_AT(status, "conditions");
+    JSON_FOREACH(condition, conditions) {
+        const char *type = JSON_STRING(condition, "type");
+        const char *bad = text_equal(type, "Ready")                  ? "False"
+                          : text_equal(type, "FloorsExceedCapacity") ? "True"
+                                                                     : NULL;
+        if (bad && text_equal(JSON_STRING(condition, "status"), bad))
+            json_append(doubts, json_string(phrase("The pool's %s condition is %s: %s.", type, bad,
+                                                   text_or(JSON_STRING(condition, "message"), "?"))
+                                                .text));
+    }
+}
+
+static Json *explanation_of(const Scope *scope, Survey *survey) {
+    Org *org = survey->orgs;
+    Json *doubts = json_empty_array(), *workers = json_empty_array();
+    bool has_leader = doubts_about_leader(scope, doubts);
+    doubts_about_statuses(survey, doubts);
+    add_pool_trouble(org->pool, doubts);
+    const Forecast forecast = forecast_of(org, has_leader, survey->now);
+    if (forecast.refusal == REFUSAL_CAPACITY_EXHAUSTED)
+        name_neighbours(scope, org->pool, forecast.reasons);
+    fates_foresee(survey);
+    for (const Sighting *sighting = survey->sightings; sighting; sighting = sighting->next)
+        if (sighting->selected)
+            json_append(workers, fate_encode(sighting, survey->now));
+    Json *events = load_events(scope, org, doubts);
+    return JSON_OBJECT(
+        {"org", json_string(org->name)}, {"namespace", json_string(scope->namespace)},
+        {"pool", json_string(org->pool->name)},
+        {"state", json_string(readiness_name(readiness_of(org, survey->now)))},
+        {"next",
+         JSON_OBJECT({"outcome", json_string(OUTLOOKS[forecast.outlook])},
+                     {"code", json_string(refusal_code(forecast.refusal))},
+                     {"worker", json_string(forecast.worker ? forecast.worker->name : NULL)},
+                     {"reasons", forecast.reasons})},
+        {"warnings", doubts}, {"lastFailure", last_failure(org, events)}, {"workers", workers},
+        {"settings", settings_describe(org, survey->now)}, {"events", events});
+}
+
+static void print_heading(Style style, const char *heading) {
+    putchar('\n');
+    print_styled(stdout, style, "%s", heading);
+    putchar('\n');
+}
+
+static void print_sentences(Json *sentences) {
+    JSON_FOREACH(sentence, sentences) {
+        printf("  ");
+        print_paragraph(2, json_as_string(sentence));
+    }
+}
+
+static DurationText age_of(Json *item) {
+    return rough_duration(clock_wall() - field_instant(item, "time"));
+}
+
+static Phrase worker_text(Json *worker) {
+    return phrase("%s", JSON_STRING(worker, "explanation"));
+}
+
+static Phrase setting_text(Json *setting) {
+    return phrase("%s", JSON_STRING(setting, "message"));
+}
+
+static Phrase event_text(Json *event) {
+    int64_t count = JSON_INT(event, "count");
+    return phrase("%s ago%s: %s", age_of(event).text,
+                  count > 1 ? phrase(" (%s)", counted(count, "time").text).text : "",
+                  JSON_STRING(event, "message"));
+}
+
+static void print_list(const char *heading, Json *items, size_t limit, const char *key,
+                       Phrase (*text)(Json *item)) {
+    size_t count = json_count(items), shown = output || count < limit ? count : limit, width = 0;
+    if (count)
+        print_heading(STYLE_BOLD, heading);
+    for (size_t i = 0; i < shown; i++)
+        if (strlen(JSON_STRING(json_item(items, i), key)) > width)
+            width = strlen(JSON_STRING(json_item(items, i), key));
+    for (size_t i = 0; i < shown; i++) {
+        print_styled(stdout, STYLE_PLAIN, "  %-*s  ", (int)width,
+                     JSON_STRING(json_item(items, i), key));
+        print_paragraph(width + 4, text(json_item(items, i)).text);
+    }
+    if (shown < count)
+        printf("  ...and %zu more, which -o wide shows.\n", count - shown);
+}
+
+static void print_explanation(Json *explanation) {
+    const char *outcome = JSON_STRING(explanation, "next", "outcome");
+    print_styled(stdout, STYLE_BOLD, "%s is %s. Its next request will be ",
+                 JSON_STRING(explanation, "org"), JSON_STRING(explanation, "state"));
+    print_styled(stdout, OUTLOOK_STYLES[text_index(outcome, OUTLOOKS, COUNT_OF(OUTLOOKS))], "%s.",
+                 outcome);
+    putchar('\n');
+    print_sentences(JSON_AT(explanation, "next", "reasons"));
+    if (json_count(JSON_AT(explanation, "warnings")))
+        print_heading(STYLE_WARY, "Warnings");
+    print_sentences(JSON_AT(explanation, "warnings"));
+
+    Json *failure = JSON_AT(explanation, "lastFailure");
+    if (failure) {
+        bool current = JSON_BOOL(failure, "current");
+        print_heading(
+            current ? STYLE_BAD : STYLE_BOLD,
+            phrase("Last failed start, %s ago%s", age_of(failure).text,
+                   current ? "" : " (a start has worked or the version has changed since)")
+                .text);
+        printf("  ");
+        print_paragraph(2, JSON_STRING(failure, "message"));
+    }
+    print_list("Workers", JSON_AT(explanation, "workers"), WORKERS_SHOWN, "name", worker_text);
+    print_list("Settings", JSON_AT(explanation, "settings"), SIZE_MAX, "name", setting_text);
+    print_list("Events", JSON_AT(explanation, "events"), EVENTS_SHOWN, "reason", event_text);
+}
+
+static int explain(const Scope *scope) {
+    Error error;
+    AUTO(survey_free) Survey *survey = survey_take(scope, &error);
+    if (!survey || !survey_add_requests(survey, scope, &error))
+        return complain(&error);
+    AUTO(json_free) Json *explanation = explanation_of(scope, survey);
+    if (document_is_wanted(output))
+        document_print(output, explanation);
+    else
+        print_explanation(explanation);
+    return EXIT_SUCCESS;
+}
+
+const Subcommand EXPLAIN = {
+    .word = "explain",
+    .operands = OPERANDS_ONE,
+    .command = {.name = "kubectl hotpool explain",
+                .summary = "Says whether an org's next request will be warm, cold or refused, why "
+                           "each of its\nworkers is kept, and how the last start failed. It "
+                           "changes nothing.",
+                .operands = "ORG",
+                .examples = "  kubectl hotpool explain acme -n analytics\n"
+                            "  kubectl hotpool explain acme -o json | jq -r .next.outcome\n",
+                .flags = (const Flag *const[]){FLAGS, SCOPE_FLAGS, NULL}},
+    .run = explain,
+};

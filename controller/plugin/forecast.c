@@ -1,0 +1,169 @@
+/* The warm path is the shim's choice of a parked worker. For the cold path, an imagined request
+ * joins the org's real ones, and the controller's plan says what becomes of it. */
+#include "plugin/forecast.h"
+
+#include "model/roster.h"
+#include "plugin/survey.h"
+#include "policy/caps.h"
+#include "policy/floor.h"
+#include "policy/health.h"
+#include "policy/match.h"
+#include "policy/plan.h"
+
+#include <inttypes.h>
+
+static void because(Forecast *forecast, Phrase reason) {
+    json_append(forecast->reasons, json_string(reason.text));
+}
+
+static void refuse(Forecast *forecast, Notice notice) {
+    forecast->outlook = OUTLOOK_REFUSED;
+    forecast->refusal = notice.refusal;
+    because(forecast, phrase("It gets %d %s: %s.", refusal_status(notice.refusal),
+                             refusal_code(notice.refusal), notice.message));
+}
+
+static int64_t count_reusable(const Org *org, Millis now) {
+    int64_t count = 0;
+    WORKERS_FOREACH(worker, org, WORKER_HOT_IDLE)
+        count += match_is_reusable(worker, org->profile, now);
+    return count;
+}
+
+static void explain_warm(Forecast *forecast, const Org *org, Millis now) {
+    int64_t warm = millis_min(count_reusable(org, now), caps_reuse_room(org));
+    because(forecast, phrase("It gets %s, which is parked.", forecast->worker->name));
+    because(forecast, warm == 1
+                          ? phrase("A second request at the same time would not be warm.")
+                          : phrase("Up to %" PRId64 " requests at once would be warm.", warm));
+}
+
+static void explain_useless_parked(Forecast *forecast, const Org *org, Millis now) {
+    int64_t outdated = 0, resized = 0, unfit = 0;
+    WORKERS_FOREACH(worker, org, WORKER_HOT_IDLE) {
+        if (!match_is_current(worker))
+            outdated++;
+        else if (!match_is_compatible(worker, org->profile))
+            resized++;
+        else
+            unfit += !match_is_reusable(worker, org->profile, now);
+    }
+    if (outdated)
+        because(forecast, phrase("It cannot use %s of an old version: the org or its pool has been "
+                                 "changed or restarted.",
+                                 counted(outdated, "parked worker").text));
+    if (resized)
+        because(forecast, phrase("It cannot use %s of another profile.",
+                                 counted(resized, "parked worker").text));
+    if (unfit)
+        because(forecast, phrase("It cannot use %s that failed a health check or grew too old.",
+                                 counted(unfit, "parked worker").text));
+}
+
+static void explain_nothing_parked(Forecast *forecast, const Org *org, Millis now) {
+    int64_t busy = org->workers[WORKER_HOT].count;
+    const OrgSpec *spec = &org->spec;
+    explain_useless_parked(forecast, org, now);
+    if (!org->workers[WORKER_HOT_IDLE].count)
+        because(forecast, busy ? phrase("No worker is parked, and sessions hold %" PRId64 ".", busy)
+                               : phrase("No worker is parked."));
+    if (now >= floor_lapses_at(org))
+        because(forecast, phrase("The org's floors have lapsed, for it has had no session in %s. "
+                                 "They return with the next one.",
+                                 rough_duration(now - org->active_at).text));
+    else if (!caps_fit_under_ceiling(org, &(Footprint){0}, org->profile))
+        because(forecast, phrase("The org's maxHotIdle has no room for even one default worker, so "
+                                 "each is retired when it is released."));
+    else if (spec->prewarm)
+        because(forecast, phrase("Prewarm has not caught up: it waits for room under both caps, "
+                                 "for its turn in the pool, and after a failed start."));
+    else if (floor_for(org, org->profile, now) && !busy)
+        because(forecast, phrase("The floor keeps workers but starts none. `kubectl hotpool warm "
+                                 "%s` starts one, and the org's prewarm would do so by itself.",
+                                 org->name));
+    else if (!busy)
+        because(forecast, phrase("The org has no floor, so its workers go %s after a session. Set "
+                                 "defaultWorkerMinHotIdle to keep some.",
+                                 duration_format(org->ttl).text));
+}
+
+/* The step that the controller takes for a new request, once it has waited out every short delay.
+ */
+static Step step_for_newcomer(Org *org, Millis now) {
+    Request request = {.name = request_name_for_session(),
+                       .purpose = PURPOSE_SESSION,
+                       .version = org->version,
+                       .profile = org->profile,
+                       .deadline = NEVER};
+    roster_add_request(org, &request);
+    AUTO(plan_free)
+    Plan *plan = plan_new(org, &(Circumstances){.now = now, .leases_safe_until = NEVER});
+    Step found = {.kind = STEP_SPAWN};
+    for (size_t i = 0; i < plan->step_count; i++) {
+        const Step *step = &plan->steps[i];
+        if (step->request == &request ||
+            text_equal(step->transition.to.request.text, request.name.text))
+            found = (Step){.kind = step->kind, .worker = step->worker, .refusal = step->refusal};
+    }
+    roster_remove_request(&request);
+    return found;
+}
+
+static void explain_cap(Forecast *forecast, const Org *org) {
+    if (forecast->refusal == REFUSAL_ORG_CAP_REACHED)
+        because(forecast, phrase("It has %" PRId64 " in sessions and %" PRId64 " starting.",
+                                 org->workers[WORKER_HOT].count, roster_starting(org)));
+    else
+        because(forecast, phrase("Nothing is evicted to make room, and terminating pods count."));
+    because(forecast, phrase("A request with \"queue\": true waits for room instead."));
+}
+
+static void explain_start(Forecast *forecast, const Org *org, Millis now) {
+    Millis delay = org->pool->spec.spawn_delay;
+    if (forecast->worker)
+        because(forecast,
+                phrase("It takes over %s, which is already starting.", forecast->worker->name));
+    else if (delay && match_any_healthy(org, WORKER_HOT, org->profile, now))
+        because(forecast, phrase("It waits the pool's spawnDelay of %s for a release, and then a "
+                                 "new pod is started for it.",
+                                 duration_format(delay).text));
+    else
+        because(forecast, phrase("A new pod is started for it."));
+    if (org_failure(org))
+        because(forecast,
+                phrase("That start may well fail, as the last one did (%s).", org->failure.reason));
+}
+
+static void foresee_cold(Forecast *forecast, Org *org, bool has_leader, Millis now) {
+    const Step step = step_for_newcomer(org, now);
+    forecast->worker = step.worker;
+    if (!has_leader || !org_is_settled(org)) {
+        forecast->outlook = OUTLOOK_STALLED;
+        because(forecast, phrase("It needs a new worker, and waits until its timeout: %s.",
+                                 has_leader ? "no controller has given the org a version yet"
+                                            : "no controller leads"));
+    } else if (step.refusal) {
+        refuse(forecast, plan_answer(org, step.refusal));
+        explain_cap(forecast, org);
+        explain_useless_parked(forecast, org, now);
+    } else {
+        forecast->outlook = OUTLOOK_COLD;
+        explain_nothing_parked(forecast, org, now);
+        explain_start(forecast, org, now);
+    }
+}
+
+Forecast forecast_of(Org *org, bool has_leader, Millis now) {
+    Forecast forecast = {.reasons = json_empty_array()};
+    const Notice obstacle = org_obstacle(org);
+    if (obstacle.refusal)
+        refuse(&forecast, obstacle);
+    else if (org->spec.max_workers == 0)
+        refuse(&forecast, caps_notice(org, REFUSAL_ORG_CAP_REACHED));
+    else if (caps_reuse_room(org) > 0 &&
+             (forecast.worker = match_next_parked(org, NULL, org->profile, now)))
+        explain_warm(&forecast, org, now);
+    else
+        foresee_cold(&forecast, org, has_leader, now);
+    return forecast;
+}

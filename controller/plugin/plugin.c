@@ -1,0 +1,156 @@
+#include "plugin/plugin.h"
+
+#include "base/log.h"
+#include "model/meta.h"
+#include "plugin/terminal.h"
+
+#include <errno.h>
+#include <string.h>
+
+static struct {
+    const char *namespace, *context, *kubeconfig, *system_namespace, *all, *selector;
+} given = {.system_namespace = "hotpool-system"};
+
+const Flag SCOPE_FLAGS[] = {
+    {"namespace", "NAME", "the orgs' namespace, if not the context's", &given.namespace, 'n'},
+    {"context", "NAME", "the kubeconfig's context, if not the current one", &given.context, 0},
+    {"kubeconfig", "FILE", "else $KUBECONFIG, or ~/.kube/config", &given.kubeconfig, 0},
+    {"system-namespace", "NAME", "where hotpool is installed", &given.system_namespace, 0},
+    {0},
+};
+
+const Flag SELECTION_FLAGS[] = {
+    {"all-namespaces", NULL, "look in every namespace", &given.all, 'A'},
+    {"selector", "SELECTOR", "choose by label, such as tier=gold", &given.selector, 'l'},
+    {0},
+};
+
+static const Subcommand *const SUBCOMMANDS[] = {&EXPLAIN, &WORKERS, &RUN, &WARM, &RESTART};
+
+static const Command TOP = {
+    .name = "kubectl hotpool",
+    .summary =
+        "Shows, explains and drives hotpool's workers.\n\n"
+        "Commands:\n"
+        "  explain   say whether an org's next request will be warm, cold or refused, and why\n"
+        "  workers   list workers, with who holds each and when it expires\n"
+        "  run       run a command in a session\n"
+        "  warm      start a worker for orgs that have none\n"
+        "  restart   replace an org's workers, without ending a session",
+    .operands = "COMMAND",
+    .examples = "  kubectl hotpool explain acme -n analytics\n"
+                "  kubectl hotpool workers -A\n"
+                "  kubectl hotpool run --help\n",
+    .flags = (const Flag *const[]){SCOPE_FLAGS, NULL},
+};
+
+/* Whether this word is a flag of any subcommand whose value is the next word. */
+static bool takes_next(const char *word) {
+    for (size_t i = 0; i < COUNT_OF(SUBCOMMANDS); i++)
+        for (const Flag *const *table = SUBCOMMANDS[i]->command.flags; *table; table++)
+            for (const Flag *flag = *table; flag->name; flag++)
+                if (text_equal(text_after(word, "--"), flag->name) ||
+                    (flag->letter && word[1] != '-' && strchr(word, flag->letter) &&
+                     !strchr(word, flag->letter)[1] && strlen(word) <= 3))
+                    return flag->placeholder;
+    return false;
+}
+
+/* Removes the first word that is neither a flag nor a flag's value. */
+static const char *take_word(int *argc, char *argv[]) {
+    int at = 1;
+    while (at < *argc && argv[at][0] == '-')
+        at += 1 + takes_next(argv[at]);
+    if (at >= *argc)
+        return NULL;
+    const char *word = argv[at];
+    memmove(argv + at, argv + at + 1, (size_t)(--*argc - at) * sizeof *argv);
+    return word;
+}
+
+static const Subcommand *take_subcommand(int *argc, char *argv[]) {
+    static char help_flag[] = "--help";
+    const char *word = take_word(argc, argv);
+    if (text_equal(word, "help") || (!word && *argc == 1)) {
+        word = take_word(argc, argv);
+        argv[(*argc)++] = help_flag;
+    }
+    for (size_t i = 0; i < COUNT_OF(SUBCOMMANDS); i++)
+        if (text_equal(word, SUBCOMMANDS[i]->word))
+            return SUBCOMMANDS[i];
+    if (word)
+        flags_refuse(&TOP, "unknown command \"%s\"", word);
+    flags_parse(&TOP, *argc, argv);
+    flags_refuse(&TOP, "name a command");
+}
+
+static void check_name(const Command *command, const char *what, const char *name) {
+    if (!text_is_name(name, NAME_LIMIT))
+        flags_refuse(command, "\"%s\" is not the name of %s", name, what);
+}
+
+/* Takes a name as `kubectl get -o name` prints it, too. */
+static char *org_name(const Command *command, char *word) {
+    static const char *const KINDS[] = {"org/", "orgs/", "org.hotpool.dev/"};
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++)
+        if (text_after(word, KINDS[i]))
+            word += strlen(KINDS[i]);
+    check_name(command, "an org", word);
+    return word;
+}
+
+static void check_operands(const Subcommand *subcommand, const Scope *scope) {
+    const Command *command = &subcommand->command;
+    Operands operands = subcommand->operands;
+    if (operands == OPERANDS_ONE_AND_COMMAND && !*scope->command)
+        flags_refuse(command, "put the command after the org and \"--\"");
+    if (operands != OPERANDS_ONE_AND_COMMAND && *scope->command)
+        flags_refuse(command, "unexpected argument \"%s\"", *scope->command);
+    if (operands != OPERANDS_SOME_OR_SELECTOR && scope->org_count > 1)
+        flags_refuse(command, "unexpected argument \"%s\"", scope->orgs[1]);
+    if (scope->org_count && scope->selector && operands == OPERANDS_SOME_OR_SELECTOR)
+        flags_refuse(command, "name orgs or give --selector, not both");
+    if (scope->org_count && given.all && operands == OPERANDS_SOME_OR_SELECTOR)
+        flags_refuse(command, "--all-namespaces goes with --selector, not with names");
+    if (!scope->org_count && !scope->selector && operands != OPERANDS_AT_MOST_ONE)
+        flags_refuse(command, "name an org");
+}
+
+static int run_in_cluster(const Subcommand *subcommand, Scope *scope) {
+    Error error;
+    KubeConfig *config = kube_config_load(given.kubeconfig, given.context, &error);
+    if (!config)
+        return complain(&error);
+    scope->namespace = text_or(given.namespace, text_or(kube_config_namespace(config), "default"));
+    scope->only_namespace = given.all ? NULL : scope->namespace;
+    AUTO(kube_client_free) KubeClient *kube = scope->kube = kube_client_new(config);
+    check_name(&subcommand->command, "a namespace", scope->namespace);
+    check_name(&subcommand->command, "a namespace", scope->system_namespace);
+
+    int status = subcommand->run(scope);
+    if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
+        return status;
+    TEXT_PRINT(error.message, "cannot write the output: %s", strerror(errno));
+    return complain(&error);
+}
+
+int plugin_main(int argc, char *argv[]) {
+    log_configure(LOG_LEVEL_ERROR, LOG_FORMAT_TEXT);
+    int own = 1;
+    while (own < argc && !text_equal(argv[own], "--"))
+        own++;
+    Scope scope = {.command = argv + own + (own < argc)};
+
+    const Subcommand *subcommand = take_subcommand(&own, argv);
+    int first = flags_parse(&subcommand->command, own, argv);
+    scope.kubeconfig = text_or(given.kubeconfig, NULL);
+    scope.context = text_or(given.context, NULL);
+    scope.system_namespace = given.system_namespace;
+    scope.selector = text_or(given.selector, NULL);
+    scope.orgs = argv + first;
+    scope.org_count = own - first;
+    check_operands(subcommand, &scope);
+    for (int i = first; i < own; i++)
+        argv[i] = org_name(&subcommand->command, argv[i]);
+    return run_in_cluster(subcommand, &scope);
+}

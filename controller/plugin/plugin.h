@@ -1,0 +1,40 @@
+/* `kubectl hotpool`. Unlike the servers, it does one thing at a time, so its calls block. */
+#pragma once
+
+#include "base/flags.h"
+#include "kube/client.h"
+
+/* Where a subcommand works. */
+typedef struct Scope {
+    KubeClient *kube;
+    const char *kubeconfig, *context; /* as given, or NULL */
+    const char *namespace;
+    const char *system_namespace;
+    const char *only_namespace; /* `namespace`, or NULL with --all-namespaces */
+    const char *selector;       /* or NULL */
+    char *const *orgs;          /* the operands, which are valid names */
+    int org_count;
+    char *const *command; /* what follows "--", ended by NULL */
+} Scope;
+
+/* How many orgs a subcommand takes by name. */
+typedef enum Operands {
+    OPERANDS_AT_MOST_ONE,
+    OPERANDS_ONE,
+    OPERANDS_ONE_AND_COMMAND,
+    OPERANDS_SOME_OR_SELECTOR,
+} Operands;
+
+typedef struct Subcommand {
+    const char *word;
+    Operands operands;
+    Command command;
+    int (*run)(const Scope *scope); /* returns the exit status */
+} Subcommand;
+
+extern const Subcommand WORKERS, EXPLAIN, RUN, WARM, RESTART;
+
+/* For the tables of a subcommand: the first for all, the second for those that take many orgs. */
+extern const Flag SCOPE_FLAGS[], SELECTION_FLAGS[];
+
+int plugin_main(int argc, char *argv[]);

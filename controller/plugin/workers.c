@@ -1,0 +1,122 @@
+#include "http/client.h"
+#include "plugin/document.h"
+#include "plugin/doubts.h"
+#include "plugin/fate.h"
+#include "plugin/table.h"
+
+#include <inttypes.h>
+
+static struct { const char *output, *no_headers; } given;
+
+static const Flag FLAGS[] = {
+    {"output", "json|yaml|wide", "another form than the table", &given.output, 'o'},
+    {"no-headers", NULL, "leave out the table's headings", &given.no_headers, 0},
+    {0},
+};
+
+static void add_headings(Table *table, const char *const headings[]) {
+    while (*headings)
+        table_cell(table, STYLE_BOLD, *headings++);
+}
+#define HEADINGS(table, ...) add_headings(table, (const char *const[]){__VA_ARGS__, NULL})
+
+static void add_wide_cells(Table *table, const Sighting *sighting, Millis now) {
+    const Worker *worker = &sighting->worker;
+    table_cell(table, STYLE_PLAIN, rough_duration(now - worker->created).text);
+    table_cell(table, STYLE_PLAIN, phrase("%" PRId64, worker->standing.epoch).text);
+    table_cell(table, STYLE_PLAIN, worker->standing.evictable ? "yes" : "no");
+    table_cell(table, STYLE_PLAIN,
+               worker->ip ? phrase("%s", host_port(worker->ip, worker->port).text).text : NULL);
+    table_cell(table, STYLE_PLAIN, sighting->node);
+}
+
+static void add_cells(Table *table, const Sighting *sighting, Millis now) {
+    const Worker *worker = &sighting->worker;
+    WorkerState state = worker->standing.state;
+    const DurationText since = rough_duration(now - worker->standing.since);
+    Style style = fate_style(sighting, now);
+    table_cell(table, STYLE_PLAIN, worker->name);
+    table_cell(table, STYLE_PLAIN, worker->org->name);
+    table_cell(table, style, worker_state_name(state));
+    table_cell(table, STYLE_PLAIN, quantity_format(worker->profile.cpu, RESOURCE_CPU).text);
+    table_cell(table, STYLE_PLAIN, quantity_format(worker->profile.memory, RESOURCE_MEMORY).text);
+    table_cell(table, STYLE_PLAIN, worker->version.text);
+    table_cell(table, STYLE_PLAIN, state == WORKER_HOT_IDLE ? since.text : NULL);
+    table_cell(table, STYLE_PLAIN, state == WORKER_HOT ? since.text : NULL);
+    table_cell(table, STYLE_PLAIN, state == WORKER_HOT ? worker->holder : NULL);
+    table_cell(table, style, fate_brief(sighting, now).text);
+}
+
+static void print_table(const Scope *scope, const Survey *survey) {
+    AUTO(table_free) Table *table = table_new();
+    if (!given.no_headers) {
+        if (!scope->only_namespace)
+            HEADINGS(table, "NAMESPACE");
+        HEADINGS(table, "NAME", "ORG", "STATE", "CPU", "MEMORY", "VERSION", "IDLE", "HELD",
+                 "HOLDER", "EXPIRES");
+        if (given.output)
+            HEADINGS(table, "AGE", "SESSIONS", "EVICTABLE", "ADDRESS", "NODE");
+    }
+    bool any = false;
+    for (const Sighting *sighting = survey->sightings; sighting; sighting = sighting->next) {
+        if (!sighting->selected)
+            continue;
+        any = true;
+        table_end_row(table);
+        if (!scope->only_namespace)
+            table_cell(table, STYLE_PLAIN, sighting->worker.org->pool->namespace);
+        add_cells(table, sighting, survey->now);
+        if (given.output)
+            add_wide_cells(table, sighting, survey->now);
+    }
+    if (any)
+        table_print(table);
+    else if (scope->only_namespace)
+        tell(STYLE_PLAIN, "No workers found in namespace %s.", scope->namespace);
+    else
+        tell(STYLE_PLAIN, "No workers found.");
+}
+
+static void print_document(const Survey *survey) {
+    AUTO(json_free) Json *document = JSON_OBJECT({"items", json_empty_array()});
+    for (const Sighting *sighting = survey->sightings; sighting; sighting = sighting->next)
+        if (sighting->selected)
+            json_append(JSON_AT(document, "items"), fate_encode(sighting, survey->now));
+    document_print(given.output, document);
+}
+
+static int list_workers(const Scope *scope) {
+    Error error;
+    AUTO(survey_free) Survey *survey = survey_take(scope, &error);
+    if (!survey)
+        return complain(&error);
+    fates_foresee(survey);
+    if (document_is_wanted(given.output))
+        print_document(survey);
+    else
+        print_table(scope, survey);
+    (void)fflush(stdout);
+
+    AUTO(json_free) Json *doubts = json_empty_array();
+    if (scope->only_namespace && survey->orgs)
+        doubts_about_leader(scope, doubts);
+    doubts_about_statuses(survey, doubts);
+    JSON_FOREACH(doubt, doubts)
+        tell(STYLE_WARY, "warning: %s", json_as_string(doubt));
+    return EXIT_SUCCESS;
+}
+
+const Subcommand WORKERS = {
+    .word = "workers",
+    .operands = OPERANDS_AT_MOST_ONE,
+    .command = {.name = "kubectl hotpool workers",
+                .summary = "Lists workers, with who holds each and when it expires.",
+                .operands = "[ORG]",
+                .examples = "  kubectl hotpool workers acme\n"
+                            "  kubectl hotpool workers -A -o wide\n\n"
+                            "  # A selector picks orgs, unless it names a label of hotpool's own\n"
+                            "  kubectl hotpool workers -l tier=gold\n"
+                            "  kubectl hotpool workers -l hotpool.dev/state=hot -o json\n",
+                .flags = (const Flag *const[]){FLAGS, SELECTION_FLAGS, SCOPE_FLAGS, NULL}},
+    .run = list_workers,
+};
