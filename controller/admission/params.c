@@ -2,7 +2,7 @@
 
 #include "base/duration.h"
 
-#include <ctype.h>
+#include <string.h>
 
 /* Enough to tell a caller who nests a value that it has the wrong type. */
 enum {
@@ -47,6 +47,9 @@ static bool read_profile(Json *body, Profile *profile, Error *error) {
         return false;
     if (JSON_AT(body, "cpu") && !profile->cpu)
         return FAIL(error, "cpu must be more than 0");
+    const char *memory = JSON_STRING(body, "memory");
+    if (memory && strchr(memory, 'm'))
+        return FAIL(error, "memory: \"%.64s\" counts thousandths of a byte; write Mi or M", memory);
     return !JSON_AT(body, "memory") || profile->memory || FAIL(error, "memory must be more than 0");
 }
 
@@ -58,19 +61,20 @@ static bool read_timeout(Json *body, Millis *timeout, Error *error) {
                 duration_format(LONGEST_TIMEOUT).text);
 }
 
+/* The parser keeps only the last of two equal keys. No valid key or value holds a colon. */
+static bool check_no_repeats(Json *body, const char *text, size_t size, Error *error) {
+    int colons = 0;
+    for (size_t i = 0; i < size; i++)
+        colons += text[i] == ':';
+    return colons == json_object_object_length(body) || FAIL(error, "a field is given twice");
+}
+
 static bool parse_body(Endpoint endpoint, const char *text, size_t size, Params *params,
                        Error *error) {
-    static const char BYTE_ORDER_MARK[] = {'\xEF', '\xBB', '\xBF'};
-    size_t start =
-        size >= sizeof BYTE_ORDER_MARK && memcmp(text, BYTE_ORDER_MARK, sizeof BYTE_ORDER_MARK) == 0
-            ? sizeof BYTE_ORDER_MARK
-            : 0;
-    while (start < size && isspace((unsigned char)text[start]))
-        start++;
-    if (start == size)
+    if (json_blank_prefix(text, size) == size)
         return true;
 
-    AUTO(json_free) Json *body = json_parse(text + start, size - start, MAX_DEPTH, error);
+    AUTO(json_free) Json *body = json_parse(text, size, MAX_DEPTH, error);
     if (!body)
         return false;
     if (!json_object_is_type(body, json_type_object))
@@ -83,7 +87,8 @@ static bool parse_body(Endpoint endpoint, const char *text, size_t size, Params 
            field_duration(body, "ttl", &params->ttl, error) &&
            read_switch(body, "autoStart", &params->auto_start, error) &&
            read_switch(body, "queue", &params->queue, error) &&
-           read_switch(body, "hold", &params->hold, error);
+           read_switch(body, "hold", &params->hold, error) &&
+           check_no_repeats(body, text, size, error);
 }
 
 /* A parameter that was silently ignored could start a worker, or keep a dirty one. A GET can do

@@ -9,21 +9,57 @@ void json_free(Json *json) {
     json_object_put(json);
 }
 
+size_t json_blank_prefix(const char *text, size_t length) {
+    static const char BYTE_ORDER_MARK[] = "\uFEFF";
+    size_t size = strlen(BYTE_ORDER_MARK);
+    if (length < size || memcmp(text, BYTE_ORDER_MARK, size) != 0)
+        size = 0;
+    while (size < length && text[size] && strchr(" \t\r\n", text[size]))
+        size++;
+    return size;
+}
+
+/* What the byte at which parsing stopped suggests. It quotes nothing: the text may hold secrets. */
+static const char *likely_cause(unsigned char byte) {
+    switch (byte) {
+    case '}':
+    case ']':
+        return " (is there a comma too many, or a value missing?)";
+    case '/':
+    case '#':
+        return " (JSON has no comments)";
+    case '`':
+        return " (is it still inside a Markdown fence?)";
+    case '\'':
+    case 0xE2:
+        return " (JSON takes straight double quotes)";
+    case 0:
+    case 0xFE:
+    case 0xFF:
+        return " (is it UTF-16? JSON must be UTF-8)";
+    default:
+        return "";
+    }
+}
+
 Json *json_parse(const char *text, size_t length, int max_depth, Error *error) {
+    size_t start = json_blank_prefix(text, length);
     AUTO(json_tokener_free)
     struct json_tokener *tokener = allocated(json_tokener_new_ex(max_depth));
     json_tokener_set_flags(tokener, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
     AUTO(json_free)
-    Json *json = json_tokener_parse_ex(tokener, text, length < INT_MAX ? (int)length : INT_MAX);
-    size_t end = json_tokener_get_parse_end(tokener);
+    Json *json = json_tokener_parse_ex(tokener, text + start,
+                                       length < INT_MAX ? (int)(length - start) : INT_MAX);
+    size_t end = start + json_tokener_get_parse_end(tokener);
     if (json_tokener_get_error(tokener) == json_tokener_continue)
         json = json_tokener_parse_ex(tokener, "", 1);
 
     enum json_tokener_error problem = json_tokener_get_error(tokener);
     if (json && end == length)
         return TAKE(json);
-    TEXT_PRINT(error->message, "invalid JSON at byte %zu: %s", end,
-               problem ? json_tokener_error_desc(problem) : "expected one value other than null");
+    TEXT_PRINT(error->message, "invalid JSON at byte %zu: %s%s", end,
+               problem ? json_tokener_error_desc(problem) : "expected one value other than null",
+               end < length ? likely_cause((unsigned char)text[end]) : "");
     return NULL;
 }
 

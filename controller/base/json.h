@@ -15,6 +15,9 @@ DEFINE_AUTO(Json, json_free)
  * not end in NUL. Returns NULL, with an error, for anything else and for a bare `null`. */
 Json *json_parse(const char *text, size_t length, int max_depth, Error *error);
 
+/* How many bytes at the start are a byte order mark or white space, which parsing skips. */
+size_t json_blank_prefix(const char *text, size_t length);
+
 /* Deep enough for any Kubernetes object. */
 enum {
     JSON_DEPTH_OF_OBJECTS = 128

@@ -76,6 +76,8 @@ Test(input, names_what_is_wrong_with_a_body) {
         {"{\"queue\": \"yes\"}", "queue: \"yes\""},
         {"[]", "JSON object"},
         {"{} {}", "invalid JSON"},
+        {"{\"cpu\": \"1\", \"cpu\": \"2\"}", "given twice"},
+        {"{\"memory\": \"512m\"}", "thousandths of a byte"},
         {"[[[[[[[[[[[[]]]]]]]]]]]]", "too deep"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
