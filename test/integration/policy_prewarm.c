@@ -151,7 +151,7 @@ Test(prewarm, backs_off_while_starts_fail_and_recovers_with_a_good_image) {
     EVENTUALLY(condition(ORGS, "acme", "Prewarmed", "True"));
 }
 
-Test(prewarm, backs_off_while_workers_die_young_but_holds_up_no_request) {
+Test(prewarm, backs_off_while_workers_die_young_and_still_serves_requests) {
     pool_create(NULL);
     org_create("acme", "{'prewarm': 1}");
     Server *shim = servers_start();
@@ -163,7 +163,7 @@ Test(prewarm, backs_off_while_workers_die_young_but_holds_up_no_request) {
         cr_assert_geq(clock_steady() - began, pause);
     }
     worker_kill(worker_await("acme", "hot_idle"));
-    EVENTUALLY(is_held_by("acme", "BackingOff"));
+    EVENTUALLY(metric_of(servers_first(), "hotpool_prewarm_missing_workers", "BackingOff") > 0);
     cr_assert(condition(ORGS, "acme", "Ready", "True"));
     ASSERT_TEXT(query_value(acquire(shim, "acme", NULL), "select 1"), "1");
 }
