@@ -5,7 +5,6 @@
  * size, and output that is not ours shows that evhttp is refusing the request. */
 #include "http/server_private.h"
 
-#include <event2/event.h>
 #include <event2/keyvalq_struct.h>
 #include <string.h>
 #include <strings.h>
@@ -15,8 +14,7 @@
 enum {
     COST_ALLOWANCE = 8 * 1024,
     COST_BUDGET = 16 * 1024 * 1024,
-    COST_PER_HALF_LINE = 56, /* it takes a line's text and its end from the input separately */
-    SMALL_OUTPUT = 16 * 1024
+    COST_PER_HALF_LINE = 56 /* it takes a line's text and its end from the input separately */
 };
 
 static size_t excess_of(size_t cost) {
@@ -60,12 +58,9 @@ static void on_input(struct evbuffer *input, const struct evbuffer_cb_info *chan
 }
 
 /* evhttp has begun an answer of its own: "100 Continue", or an error page that we will replace. */
-static void read_verdict(Connection *connection, struct evbuffer *output) {
+static void read_verdict(Connection *connection) {
     char line[32] = "";
-    evbuffer_unfreeze(output, 1);
-    evbuffer_copyout(output, line, sizeof line - 1);
-    if (!connection->server->tls) /* where libevent keeps all but itself from the output's start */
-        evbuffer_freeze(output, 1);
+    evbuffer_copyout(connection_output(connection), line, sizeof line - 1);
     long status = strtol(line + strcspn(line, " "), NULL, 10);
     if (status == HTTP_ENTITYTOOLARGE)
         connection_doom(connection, HTTP_REFUSAL_BODY_SIZE);
@@ -79,14 +74,17 @@ static void read_verdict(Connection *connection, struct evbuffer *output) {
 
 static void on_output(struct evbuffer *output, const struct evbuffer_cb_info *change,
                       void *context) {
+    (void)output;
     Connection *connection = context;
     if (change->n_deleted > 0)
         connection->stalled = false;
     else if (connection->phase == PHASE_READING)
-        read_verdict(connection, output);
+        read_verdict(connection);
 }
 
 static void connection_free(Connection *connection) {
+    if (connection->server->last_flushed == connection)
+        connection->server->last_flushed = NULL;
     connection_leave_phase(connection);
     set_cost(connection, 0);
     http_server_count_closed(connection->server);
@@ -197,13 +195,4 @@ void connection_take_request(struct evhttp_request *request, void *context) {
     connection->surplus = false;
     if (connection->phase != PHASE_DOOMED)
         exchange_begin(connection);
-}
-
-/* Has the output written in this turn of the loop, in one piece: under TLS, each piece would cost
- * a record and a system call. */
-void connection_flush(Connection *connection) {
-    struct evbuffer *output = bufferevent_get_output(connection->stream);
-    if (evbuffer_get_length(output) <= SMALL_OUTPUT)
-        evbuffer_pullup(output, -1);
-    event_base_active_by_fd(loop_base(), bufferevent_getfd(connection->stream), EV_WRITE);
 }

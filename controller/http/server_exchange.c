@@ -160,6 +160,7 @@ void http_stream_begin(HttpExchange *exchange) {
     http_set_header(exchange, "X-Accel-Buffering", "no");
     connection_enter(exchange->connection, PHASE_STREAMING);
     evhttp_send_reply_start(exchange->request, HTTP_OK, NULL);
+    evhttp_clear_headers(evhttp_request_get_output_headers(exchange->request)); /* they are sent */
     evhttp_clear_headers(evhttp_request_get_output_headers(exchange->request));
     connection_flush(exchange->connection);
 }
@@ -189,7 +190,8 @@ void exchange_send_comment(HttpExchange *exchange) {
 
 void http_stream_end(HttpExchange *exchange) {
     struct evhttp_request *request = exchange->request;
-    set_common_headers(exchange, NULL); /* too late to be sent, but evhttp closes by them */
+    set_common_headers(exchange, NULL);     /* too late to be sent, but evhttp closes by them */
+    connection_flush(exchange->connection); /* first, for the end may close the connection */
     exchange_end(exchange);
     evhttp_send_reply_end(request);
 }

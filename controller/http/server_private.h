@@ -66,6 +66,7 @@ struct HttpServer {
     SSL_CTX *tls;
     Timer *resume_accepting;
     Connection *connections;
+    Connection *last_flushed;
     size_t connection_count;
     size_t spare_connections;
     size_t excess_cost; /* what requests take beyond their allowance */
@@ -97,6 +98,9 @@ struct bufferevent *connection_new(HttpServer *server);
 void connection_adopt(Connection *connection);
 void connection_close(Connection *connection);
 void connection_take_request(struct evhttp_request *request, void *context);
+
+/* server_output.c */
+struct evbuffer *connection_output(const Connection *connection);
 void connection_flush(Connection *connection);
 
 /* server_refusal.c */

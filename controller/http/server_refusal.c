@@ -106,8 +106,7 @@ void connection_refuse(Connection *connection) {
     const char *body = json_text(problem);
     metric_add(&refusals, LABELS(options->name, REFUSALS[connection->refusal].reason), 1);
 
-    struct evbuffer *output = bufferevent_get_output(connection->stream);
-    evbuffer_unfreeze(output, 1);
+    struct evbuffer *output = connection_output(connection);
     evbuffer_drain(output, evbuffer_get_length(output));
     evbuffer_add_printf(output,
                         "HTTP/1.1 %d %s\r\nContent-Type: application/problem+json\r\n"
