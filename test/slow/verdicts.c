@@ -1,0 +1,108 @@
+/* How long a verdict lasts. A limit is judged by when a call was sent, so load cannot break it. */
+#include "support/harness.h"
+#include "support/proxy.h"
+#include "support/raw.h"
+#include "support/tenant.h"
+
+SUITE(verdicts);
+
+static FaultProxy *proxy;
+static Server *shim;
+
+/* Returns the token of a tenant who is known to the shim, and whose org is running. */
+static const char *start(void) {
+    pool_create_hookless(IMAGE_EMPTY, NULL);
+    org_create("acme", NULL);
+    park(servers_start(), "acme", 1, NULL);
+    proxy = proxy_start();
+    shim = guarded_shim_start(&proxy->through);
+    return tenant_create("acme");
+}
+
+/* 404 if it is allowed, for there is no such session. */
+static Call *renew_as(const char *token) {
+    return call_as(token, shim, "POST", "acme", "sessions/none/renew");
+}
+
+/* Keeps asking until the answer changes, which it must for any call sent after the deadline. */
+static int next_status(const char *token, Millis deadline) {
+    for (;; wait_for(100)) {
+        Millis sent = clock_steady();
+        int status = ready_status_as(token, shim, "acme");
+        if (status != 200)
+            return status;
+        cr_assert_leq(sent, deadline, "a verdict was used %ld ms too long", sent - deadline);
+    }
+}
+
+Test(verdicts, a_revoked_binding_stops_working_within_ten_seconds) {
+    const char *token = start();
+    ASSERT_COUNT(ready_status_as(token, shim, "acme"), 200);
+    tenant_revoke("acme");
+    ASSERT_COUNT(next_status(token, clock_steady() + 10 * SECOND), 403);
+}
+
+Test(verdicts, a_caller_that_was_quiet_is_reviewed_again_before_it_is_served) {
+    const char *token = start();
+    ASSERT_STATUS(renew_as(token), 404);
+    tenant_revoke("acme");
+    wait_for(10 * SECOND);
+    ASSERT_STATUS(renew_as(token), 403);
+}
+
+Test(verdicts, a_busy_caller_does_not_wait_for_the_next_review) {
+    const char *token = start();
+    Millis since = clock_steady();
+    ASSERT_STATUS(renew_as(token), 404);
+    proxy_inject(proxy, "'fault': 'hold', 'resource': 'tokenreviews'");
+    Millis sent = since;
+    for (; proxy_count(proxy, "create", "tokenreviews") < 2; wait_for(100)) {
+        if (clock_steady() - sent > 2 * SECOND)
+            cr_skip_test("the machine is too slow for a caller to be busy");
+        sent = clock_steady();
+        ASSERT_STATUS(renew_as(token), 404);
+    }
+    cr_assert_geq(clock_steady() - since, 7 * SECOND);
+}
+
+static void outlast_an_outage(const char *fault) {
+    const char *token = start();
+    Millis first_sent = clock_steady();
+    ASSERT_STATUS(renew_as(token), 404);
+    ASSERT_COUNT(ready_status_as(token, shim, "acme"), 200);
+    proxy_inject(proxy, str("'fault': '%s', 'verb': 'create'", fault));
+    Millis deadline = clock_steady() + 40 * SECOND;
+
+    wait_for(10 * SECOND);
+    ASSERT_PROBLEM(renew_as(token), 503, "unavailable");
+    ASSERT_COUNT(next_status(token, deadline), 503);
+    cr_assert_geq(clock_steady(), first_sent + 40 * SECOND);
+    proxy_heal(proxy);
+    EVENTUALLY(ready_status_as(token, shim, "acme") == 200);
+}
+
+Test(verdicts, readiness_alone_stands_thirty_seconds_more_when_reviews_fail) {
+    outlast_an_outage("cut");
+}
+
+Test(verdicts, readiness_alone_stands_thirty_seconds_more_when_reviews_hang) {
+    outlast_an_outage("hold");
+}
+
+Test(verdicts, a_thousand_new_callers_at_once_are_all_served) {
+    pool_create_hookless(IMAGE_EMPTY, NULL);
+    org_create("acme", NULL);
+    controller_start(NULL);
+    shim = guarded_shim_start(NULL);
+    const char *token = tenant_create("acme");
+    allow_many_sockets();
+    Call *calls[1000];
+    server_pause(shim);
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        calls[i] =
+            call_as(token_altered(token, str("'jti': '%zu'", i)), shim, "GET", "acme", "ready");
+    wait_for(100);
+    server_resume(shim);
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        ASSERT_STATUS(calls[i], 200);
+}
