@@ -20,5 +20,6 @@ $(IMAGE_ROOTS): hack/images/rootfs.sh
 	mv $@.new $@
 
 $(BUILD)/images/%.tar: $(BUILD)/rootfs/% hack/images/archive.sh Makefile
+	@hack/setup.sh apt:jq
 	@mkdir -p $(@D)
 	hack/images/archive.sh $< $*:$(VERSION) $(ENTRYPOINT) >$@
