@@ -100,10 +100,8 @@ static void add_pool_trouble(const Pool *pool, Json *doubts) {
     Json *conditions = JSON_AT(status, "conditions");
     JSON_FOREACH(condition, conditions) {
         const char *type = JSON_STRING(condition, "type");
-        const char *bad = text_equal(type, "Ready")                  ? "False"
-                          : text_equal(type, "FloorsExceedCapacity") ? "True"
-                                                                     : NULL;
-        if (bad && text_equal(JSON_STRING(condition, "status"), bad))
+        const char *bad = text_equal(type, "FloorsExceedCapacity") ? "True" : "False";
+        if (type && text_equal(JSON_STRING(condition, "status"), bad))
             json_append(doubts, json_string(phrase("The pool's %s condition is %s: %s.", type, bad,
                                                    text_or(JSON_STRING(condition, "message"), "?"))
                                                 .text));

@@ -75,8 +75,7 @@ static void explain_nothing_parked(Forecast *forecast, const Org *org, Millis no
         because(forecast, phrase("The org's maxHotIdle has no room for even one default worker, so "
                                  "each is retired when it is released."));
     else if (spec->prewarm)
-        because(forecast, phrase("Prewarm has not caught up: it waits for room under both caps, "
-                                 "for its turn in the pool, and after a failed start."));
+        because(forecast, phrase("Prewarm has not caught up."));
     else if (floor_for(org, org->profile, now) && !busy)
         because(forecast, phrase("The floor keeps workers but starts none. `kubectl hotpool warm "
                                  "%s` starts one, and the org's prewarm would do so by itself.",

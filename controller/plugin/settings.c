@@ -3,6 +3,7 @@
 #include "model/roster.h"
 #include "plugin/fate.h"
 #include "policy/floor.h"
+#include "policy/plan.h"
 
 #include <inttypes.h>
 
@@ -35,6 +36,16 @@ static Phrase lapse_phrase(const Org *org, Millis now) {
                   at < NEVER ? phrase(", which is in %s", rough_duration(at - now).text).text : "");
 }
 
+/* The leader's back-off is in its memory alone, so it is inferred from the failure. */
+static Phrase prewarm_phrase(const Org *org, Millis now) {
+    AUTO(plan_free)
+    Plan *plan = plan_new(org, &(Circumstances){.now = now, .leases_safe_until = NEVER});
+    if (plan->prewarming.hold == PREWARM_PACED && org_failure(org))
+        plan->prewarming.hold = PREWARM_BACKING_OFF;
+    return phrase("Starts workers to keep %" PRId64 " free; %s.", org->spec.prewarm,
+                  prewarm_notice(org, &plan->prewarming).message);
+}
+
 static void describe_org(Json *settings, const Org *org, Millis now) {
     const OrgSpec *spec = &org->spec;
     const Footprint *ceiling = &spec->max_hot_idle;
@@ -52,8 +63,7 @@ static void describe_org(Json *settings, const Org *org, Millis now) {
                    counted(spec->profile_floors[i].workers, "worker").text,
                    profile_phrase(spec->profile_floors[i].profile).text));
     if (spec->prewarm)
-        add(settings, "prewarm",
-            phrase("Workers are started so that %" PRId64 " stay free.", spec->prewarm));
+        add(settings, "prewarm", prewarm_phrase(org, now));
     if (spec->floor_max_idle != NEVER)
         add(settings, "floorMaxIdle", lapse_phrase(org, now));
     if (ceiling->workers != UNLIMITED || ceiling->size.cpu != UNLIMITED ||
@@ -81,6 +91,13 @@ static void describe_pool(Json *settings, const Pool *pool) {
     if (spec->pin_floor_workers)
         add(settings, "pinFloorWorkers",
             phrase("Autoscalers leave alone the workers that floors count on."));
+    if (spec->protect_sessions)
+        add(settings, "protectSessions", phrase("A node's drain waits for sessions to end."));
+    if (spec->headroom.slots)
+        add(settings, "headroom",
+            phrase("%" PRId64 " of %s running, to hold room on nodes for new workers.",
+                   status_count_of(&pool->meta, "headroom"),
+                   counted(spec->headroom.slots, "placeholder").text));
 }
 
 Json *settings_describe(const Org *org, Millis now) {
