@@ -1,3 +1,4 @@
+#include "admission/claim.h"
 #include "admission/desk.h"
 #include "admission/flight.h"
 #include "admission/hold.h"
@@ -20,10 +21,21 @@ static Metric session_waiters = {
     .type = METRIC_GAUGE,
 };
 
+static void declare_org_metrics(const Org *org) {
+    waiter_declare_metrics(org);
+    claim_declare_metrics(org);
+    caller_declare_metrics(org);
+}
+
 static void collect(void *context) {
     const Admission *admission = context;
     metric_set(&ready_waiters, NULL, (double)admission->ready_waiters);
     metric_set(&session_waiters, NULL, (double)admission->session_waiters);
+    flight_declare_metrics();
+    POOLS_FOREACH(pool, admission->fleet)
+        ORGS_FOREACH(org, pool)
+            if (org->exists)
+                declare_org_metrics(org);
 }
 
 static void on_synced(void *context) {

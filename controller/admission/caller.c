@@ -9,6 +9,15 @@ static Metric refusals = {
     .labels = {"namespace", "org", "code"},
 };
 
+void caller_declare_metrics(const Org *org) {
+    static const Refusal WATCHED[] = {REFUSAL_ORG_CAP_REACHED, REFUSAL_CAPACITY_EXHAUSTED,
+                                      REFUSAL_START_FAILED, REFUSAL_UNAVAILABLE, REFUSAL_TIMEOUT};
+    for (size_t i = 0; i < COUNT_OF(WATCHED); i++)
+        metric_declare(&refusals,
+                       LABELS(org->pool->namespace, org->name, refusal_code(WATCHED[i])));
+    metric_declare(&refusals, LABELS("", "", refusal_code(REFUSAL_UNAVAILABLE)));
+}
+
 Caller caller_of(HttpExchange *exchange) {
     const char *accept = http_header(exchange, "Accept");
     return (Caller){exchange, accept && strcasestr(accept, "text/event-stream"), false};

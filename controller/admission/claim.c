@@ -25,6 +25,11 @@ static Metric conflicts = {
     .type = METRIC_COUNTER,
 };
 
+void claim_declare_metrics(const Org *org) {
+    metric_declare(&conflicts, NULL);
+    metric_declare(&floor_hits, LABELS(org->pool->namespace, org->name));
+}
+
 struct Claim {
     Desk *desk;
     Waiter *waiter; /* NULL once it has gone */

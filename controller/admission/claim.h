@@ -20,3 +20,6 @@ int64_t claims_of_parked(const Desk *desk);
 
 /* Puts their waiters back in line. */
 void claims_cancel_all(Desk *desk);
+
+/* Has the series of claims exist from 0. */
+void claim_declare_metrics(const Org *org);

@@ -21,6 +21,10 @@ static Metric flights = {
     .type = METRIC_COUNTER,
 };
 
+void flight_declare_metrics(void) {
+    metric_declare(&flights, NULL);
+}
+
 typedef struct Flight Flight;
 
 typedef struct Passenger {

@@ -16,3 +16,5 @@ void flight_review(Desk *desk);
  * parked only for a moment, and an answered request is deleted at once. Both accept a NULL desk. */
 void flight_note_worker(Desk *desk);
 void flight_note_answer(Desk *desk, const Request *request);
+
+void flight_declare_metrics(void);

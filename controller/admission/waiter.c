@@ -25,6 +25,13 @@ static Metric sessions = {
     .labels = {"namespace", "org", "source"},
 };
 
+void waiter_declare_metrics(const Org *org) {
+    for (size_t i = 0; i < COUNT_OF(SOURCES); i++) {
+        metric_declare(&durations, LABELS(SOURCES[i]));
+        metric_declare(&sessions, LABELS(org->pool->namespace, org->name, SOURCES[i]));
+    }
+}
+
 static void waiter_free(Waiter *waiter) {
     Desk *desk = waiter->desk;
     if (waiter->claim)

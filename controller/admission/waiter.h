@@ -41,3 +41,6 @@ void waiter_set_claim(Waiter *waiter, struct Claim *claim);
 /* These two answer the waiter, and free it. */
 void waiter_grant(Waiter *waiter, const Worker *worker, const SessionId *id, Source source);
 void waiter_refuse(Waiter *waiter, const Notice *refusal);
+
+/* Has the series of granted sessions exist from 0. */
+void waiter_declare_metrics(const Org *org);

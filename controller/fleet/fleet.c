@@ -1,5 +1,6 @@
 #include "fleet/tables.h"
 
+#include "fleet/write.h"
 #include "model/keys.h"
 #include "model/roster.h"
 
@@ -79,6 +80,7 @@ void fleet_tidy(Fleet *fleet, const Org *org) {
 Fleet *fleet_new(const FleetOptions *options) {
     Fleet *fleet = NEW(Fleet, .kube = options->kube, .listener = options->listener,
                        .context = options->context);
+    worker_write_declare_metrics();
     fleet->sweep = timer_new(sweep, fleet);
     fleet->keyring = keyring_new(fleet->kube, options->system_namespace, on_key_changed, fleet);
     for (Kind kind = 0; kind <= KIND_POD; kind++) {

@@ -18,6 +18,19 @@ static Metric transitions = {
     .labels = {"from", "to", "reason"},
 };
 
+void worker_write_declare_metrics(void) {
+    static const struct {
+        WorkerState from;
+        Cause cause;
+    } LOSSES[] = {{WORKER_HOT, CAUSE_EXITED},        {WORKER_HOT, CAUSE_DELETED},
+                  {WORKER_HOT, CAUSE_LEASE_EXPIRED}, {WORKER_HOT, CAUSE_RESET_FAILED},
+                  {WORKER_HOT_IDLE, CAUSE_EXITED},   {WORKER_HOT_IDLE, CAUSE_UNREADY}};
+    for (size_t i = 0; i < COUNT_OF(LOSSES); i++)
+        metric_declare(&transitions,
+                       LABELS(worker_state_name(LOSSES[i].from), worker_state_name(WORKER_RETIRED),
+                              cause_name(LOSSES[i].cause)));
+}
+
 struct WorkerWrite {
     Fleet *fleet;
     Writer writer;

@@ -38,3 +38,6 @@ Worker *worker_write_subject(const WorkerWrite *write);
 
 /* The write may land all the same. Accepts NULL. */
 void worker_write_cancel(WorkerWrite *write);
+
+/* Has the counts of lost workers exist from 0. */
+void worker_write_declare_metrics(void);

@@ -212,6 +212,8 @@ Informer *informer_new(KubeClient *client, const InformerOptions *options) {
     Informer *informer = NEW(Informer, .collection = collection, .store.handlers = *options,
                              .complained_at = -NEVER);
     informer->pause = timer_new(resume, informer);
+    metric_declare(&restarts, LABELS(name_of(informer), "silent"));
+    metric_declare(&restarts, LABELS(name_of(informer), "failed"));
     resume(informer);
     return informer;
 }

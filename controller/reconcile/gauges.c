@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "policy/floor.h"
 #include "reconcile/fixtures.h"
+#include "reconcile/starts.h"
 
 static Metric workers = {
     .name = "hotpool_workers",
@@ -138,6 +139,7 @@ static void collect_org(Org *org) {
             (double)org->workers[state].count);
     metric_set(&spared, LABELS(pool->namespace, org->name), (double)org_book(org)->spared.workers);
     collect_org_policies(org);
+    start_collect_metrics(org);
     bill(org);
 }
 
@@ -179,4 +181,5 @@ void gauges_clear(void) {
     clear_passing();
     metric_clear(&workers);
     metric_clear(&spared);
+    start_clear_metrics();
 }

@@ -24,6 +24,26 @@ static Metric failures = {
     .labels = {"namespace", "org"},
 };
 
+static Metric failing = {
+    .name = "hotpool_start_failing",
+    .help = "1 from a failed or stuck start until one succeeds or the org's version changes.",
+    .type = METRIC_GAUGE,
+    .labels = {"namespace", "org"},
+};
+
+void start_collect_metrics(const Org *org) {
+    const char *const *labels = LABELS(org->pool->namespace, org->name);
+    metric_set(&failing, labels, org_failure(org) != NULL);
+    metric_declare(&failures, labels);
+    metric_declare(&phases, LABELS("schedule"));
+    metric_declare(&phases, LABELS("boot"));
+    metric_declare(&phases, LABELS("activate"));
+}
+
+void start_clear_metrics(void) {
+    metric_clear(&failing);
+}
+
 static void observe(const char *phase, Millis from, Millis to) {
     metric_observe(&phases, LABELS(phase), (double)millis_max(to - from, 0) / SECOND);
 }

@@ -16,3 +16,7 @@ void start_note_trouble(Term *term, Org *org);
 
 /* Backs prewarm off, for a worker that started and did not last. */
 void start_lost_early(Worker *worker);
+
+/* Before a scrape: says whether the org's starts are failing, and has their counts exist from 0. */
+void start_collect_metrics(const Org *org);
+void start_clear_metrics(void);

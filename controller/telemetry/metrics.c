@@ -127,6 +127,10 @@ static double *values_of(Metric *metric, const char *const labels[]) {
     return series_in(group, metric, &packed)->values;
 }
 
+void metric_declare(Metric *metric, const char *const labels[]) {
+    values_of(metric, labels);
+}
+
 void metric_add(Metric *metric, const char *const labels[], double amount) {
     *values_of(metric, labels) += amount;
 }

@@ -29,6 +29,10 @@ void metric_add(Metric *metric, const char *const labels[], double amount);
 void metric_set(Metric *metric, const char *const labels[], double value);
 void metric_observe(Metric *metric, const char *const labels[], double seconds);
 
+/* Has a series exist, at 0 if it is new. rate() cannot see the step that creates a series, so
+ * without this an alert would miss the first event. */
+void metric_declare(Metric *metric, const char *const labels[]);
+
 /* Drops the series of one org, in every metric whose first two labels are `namespace` and `org`.
  * The cost depends on that org's series only. */
 void metrics_forget_org(const char *namespace, const char *org);
