@@ -36,6 +36,7 @@ struct WorkerWrite {
     Writer writer;
     char *namespace;
     char *name;
+    char *org_name;
     Uid uid;
     Uid org;
     uint64_t revision;
@@ -73,24 +74,25 @@ void worker_write_cancel(WorkerWrite *write) {
     json_free(write->patch);
     free(write->namespace);
     free(write->name);
+    free(write->org_name);
     free(write);
 }
 
-static void record(const WorkerWrite *write, const Worker *worker) {
+static void record(const WorkerWrite *write) {
     const char *from = worker_state_name(write->from), *to = worker_state_name(write->to.state);
-    if (write->from != write->to.state)
+    if (write->from != write->to.state || write->to.state == WORKER_HOT_IDLE)
         metric_add(&transitions, LABELS(from, to, cause_name(write->cause)), 1);
     bool retired = write->to.state == WORKER_RETIRED;
     LOG_AT(retired ? LOG_LEVEL_INFO : LOG_LEVEL_DEBUG, retired ? "worker retired" : "worker moved",
-           "namespace", write->namespace, "org", worker ? worker->org->name : NULL, "pod",
-           write->name, "from", from, "to", to, "reason", cause_name(write->cause));
+           "namespace", write->namespace, "org", write->org_name, "pod", write->name, "from", from,
+           "to", to, "reason", cause_name(write->cause));
 }
 
 static void finish(WorkerWrite *write, WriteOutcome outcome, const char *message) {
     const WriteResult result = {outcome, write->in_doubt, worker_write_subject(write), message};
     const WorkerWrite ended = *write;
     if (outcome == WRITE_APPLIED)
-        record(write, result.worker);
+        record(write);
     worker_write_cancel(write);
     if (result.worker && outcome != WRITE_FAILED)
         fleet_touch(ended.fleet, result.worker);
@@ -203,13 +205,13 @@ static void send_read(void *context) {
 
 WorkerWrite *worker_write(Fleet *fleet, Writer writer, Worker *worker, const Transition *transition,
                           WriteDone *done, void *context) {
-    WorkerWrite *write =
-        NEW(WorkerWrite, .fleet = fleet, .writer = writer,
-            .namespace = text_copy(worker->org->pool->namespace), .name = text_copy(worker->name),
-            .uid = worker->uid, .org = worker->org->uid, .revision = worker->revision,
-            .from = worker->standing.state, .cause = transition->cause, .to = transition->to,
-            .patch = transition_patch(worker, transition), .started = clock_steady(), .done = done,
-            .context = context);
+    WorkerWrite *write = NEW(
+        WorkerWrite, .fleet = fleet, .writer = writer,
+        .namespace = text_copy(worker->org->pool->namespace), .name = text_copy(worker->name),
+        .org_name = text_copy(worker->org->name), .uid = worker->uid, .org = worker->org->uid,
+        .revision = worker->revision, .from = worker->standing.state, .cause = transition->cause,
+        .to = transition->to, .patch = transition_patch(worker, transition),
+        .started = clock_steady(), .done = done, .context = context);
     worker->writes++;
     send_patch(write);
     return write;

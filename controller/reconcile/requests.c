@@ -42,7 +42,7 @@ static void on_answered(const KubeReply *reply, void *context) {
         fleet_offer(task->term->fleet, &KUBE_REQUESTS, reply->object);
     else if (reply->outcome == KUBE_NOT_FOUND)
         forget(task);
-    task_finish(task, "answer",
+    task_finish(task, "request", "answer",
                 reply->outcome == KUBE_OK || is_gone(reply) ? NULL : reply->message);
 }
 
@@ -65,7 +65,7 @@ static void on_dropped(const KubeReply *reply, void *context) {
     bool done = reply->outcome == KUBE_OK || is_gone(reply);
     if (done)
         forget(task);
-    task_finish(task, "delete", done ? NULL : reply->message);
+    task_finish(task, "request", "delete", done ? NULL : reply->message);
 }
 
 void request_drop(Term *term, Request *request) {

@@ -52,7 +52,7 @@ Worker *task_worker(const Task *task) {
     return fleet_worker(task->term->fleet, task->namespace, task->name, &task->uid);
 }
 
-void task_finish(Task *task, const char *what, const char *failure) {
+void task_finish(Task *task, const char *kind, const char *what, const char *failure) {
     Org *org = task_org(task);
     if (org) {
         OrgBook *book = org_book(org);
@@ -62,6 +62,6 @@ void task_finish(Task *task, const char *what, const char *failure) {
     }
     if (failure)
         LOG_WARN("write failed; will retry", "namespace", task->namespace, "org",
-                 org ? org->name : NULL, "action", what, "object", task->name, "error", failure);
+                 org ? org->name : NULL, "action", what, kind, task->name, "error", failure);
     task_free(task);
 }

@@ -41,5 +41,5 @@ Org *task_org(const Task *task);
 Worker *task_worker(const Task *task);
 
 /* Frees the task and has its org looked at again: at once, or after a back-off if `failure` is not
- * NULL, which is then logged as a failure to do `what`. */
-void task_finish(Task *task, const char *what, const char *failure);
+ * NULL, which is then logged as a failure to do `what` to this `kind` of object. */
+void task_finish(Task *task, const char *kind, const char *what, const char *failure);

@@ -39,7 +39,7 @@ static void on_moved(const WriteResult *result, void *context) {
             start_succeeded(result->worker);
         announce_loss(move->task.term, result->worker, move->cause);
     }
-    task_finish(&move->task, cause_name(move->cause),
+    task_finish(&move->task, "pod", cause_name(move->cause),
                 result->outcome == WRITE_FAILED ? result->message : NULL);
 }
 
@@ -73,7 +73,7 @@ static void on_deleted(const KubeReply *reply, void *context) {
         fleet_forget(task->term->fleet, &KUBE_PODS, task->namespace, task->name, &task->uid);
     else if (worker && reply->outcome == KUBE_OK)
         worker->vitals.terminating = true;
-    task_finish(task, "delete", gone || reply->outcome == KUBE_OK ? NULL : reply->message);
+    task_finish(task, "pod", "delete", gone || reply->outcome == KUBE_OK ? NULL : reply->message);
 }
 
 void worker_delete(Term *term, Worker *worker) {
