@@ -47,8 +47,7 @@ bool doubts_about_leader(const Scope *scope, Json *doubts) {
     if (leader != LEADER_AT_WORK) {
         const Phrase own_name = phrase("hotpool-controller-%s", scope->namespace);
         Leader own = leader_of(scope, own_name.text, &own_error);
-        /* A role that names only the usual Lease hides this one, which seldom exists. */
-        if (own < leader && (own != LEADER_HIDDEN || leader == LEADER_NO_LEASE)) {
+        if (own < leader) {
             leader = own;
             error = own_error;
         }

@@ -16,14 +16,15 @@ static Phrase ceiling_phrase(const Footprint *ceiling) {
     const Phrase cpu = phrase(", %s cpu", quantity_format(ceiling->size.cpu, RESOURCE_CPU).text);
     const Phrase memory =
         phrase(", %s", quantity_format(ceiling->size.memory, RESOURCE_MEMORY).text);
-    return phrase(
-        "Parked workers are held to%s.",
-        phrase("%s%s%s",
-               ceiling->workers == UNLIMITED ? "" : phrase(", %" PRId64, ceiling->workers).text,
-               ceiling->size.cpu == UNLIMITED ? "" : cpu.text,
-               ceiling->size.memory == UNLIMITED ? "" : memory.text)
-                .text +
-            1);
+    return phrase("Parked workers are held to%s.",
+                  phrase("%s%s%s",
+                         ceiling->workers == UNLIMITED
+                             ? ""
+                             : phrase(", %s", counted(ceiling->workers, "worker").text).text,
+                         ceiling->size.cpu == UNLIMITED ? "" : cpu.text,
+                         ceiling->size.memory == UNLIMITED ? "" : memory.text)
+                          .text +
+                      1);
 }
 
 static Phrase lapse_phrase(const Org *org, Millis now) {

@@ -1,0 +1,178 @@
+#include "support/harness.h"
+#include "support/plugin.h"
+#include "support/tenant.h"
+
+#include <unistd.h>
+
+SUITE(plugin_run);
+
+#define QUERY(token)                                                                             \
+    "curl -sS --noproxy '*' \"http://$HOTPOOL_ADDRESS/query\" -H \"Authorization: Bearer " token \
+    "\" -d '{\"sql\": \"select 6 * 7\"}'"
+
+static Server *fleet_of(const char *pool) {
+    pool_create(pool);
+    org_create("acme", NULL);
+    return servers_start();
+}
+
+static Process *run(const Server *shim, const char *script) {
+    return PLUGIN_START("run", "acme", "--server", shim->url, "--", "sh", "-c", script);
+}
+
+/* Returns once the command has begun. It goes on to `then` when the test calls proceed(). */
+static Process *run_paused(const Server *shim, const char *then) {
+    Process *process =
+        run(shim, str("trap 'exit 7' TERM; echo begun; until [ -e %s ]; do sleep 0.1; done; %s",
+                      world_path("proceed"), then));
+    EVENTUALLY(contains(process_output(process), "begun\n"));
+    return process;
+}
+
+static void proceed(void) {
+    file_create(world_path("proceed"), "");
+}
+
+static void assert_released(void) {
+    ASSERT_COUNT(worker_count("acme", "hot_idle"), 1);
+    ASSERT_COUNT(worker_count("acme", NULL), 1);
+}
+
+Test(plugin_run, the_command_gets_a_session_as_the_named_account) {
+    fleet_of(NULL);
+    const Server *shim = guarded_shim_start(NULL);
+    tenant_create("acme");
+    const char *text = printed(PLUGIN("run", "acme", "--server", shim->url, "--service-account",
+                                      "acme", "--", "sh", "-c", QUERY("$HOTPOOL_TOKEN")),
+                               0);
+    ASSERT_CONTAINS(text, "Requested: ");
+    ASSERT_CONTAINS(text, "[[42]]");
+    assert_released();
+
+    ASSERT_CONTAINS(printed(run(shim, "true"), 125), "name a --service-account");
+    ASSERT_CONTAINS(printed(PLUGIN("run", "acme", "--server", shim->url, "--service-account",
+                                   "default", "--", "true"),
+                            125),
+                    "forbidden");
+    ASSERT_CONTAINS(printed(PLUGIN("run", "acme", "--server", shim->url, "--service-account",
+                                   "nobody", "--", "true"),
+                            125),
+                    "no service account \"nobody\"");
+}
+
+Test(plugin_run, it_releases_however_the_command_ends_and_passes_its_status_on) {
+    const Server *shim = fleet_of(NULL);
+    printed(run(shim, "exit 3"), 3);
+    assert_released();
+    printed(run(shim, "kill -KILL $$"), 128 + SIGKILL);
+    assert_released();
+    printed(PLUGIN("run", "acme", "--server", shim->url, "--", "no-such-command"), 127);
+    assert_released();
+    const char *path = printed(PLUGIN("run", "acme", "-q", "--discard", "--server", shim->url, "--",
+                                      "sh", "-c", "printf %s \"$HOTPOOL_TOKEN_FILE\""),
+                               0);
+    cr_assert(path[0] == '/' && access(path, F_OK) != 0, "%s", path);
+    EVENTUALLY(worker_count("acme", NULL) == 0);
+}
+
+Test(plugin_run, a_signal_reaches_the_command_and_the_session_is_released) {
+    Process *process = run_paused(fleet_of(NULL), "true");
+    process_signal(process, SIGTERM);
+    printed(process, 7);
+    assert_released();
+}
+
+Test(plugin_run, a_signal_while_it_waits_withdraws_the_request) {
+    pool_create_hookless(IMAGE_MANUAL, NULL);
+    org_create("acme", NULL);
+    Process *process = run(servers_start(), "echo begun");
+    const char *worker = worker_await("acme", "reserved");
+    process_signal(process, SIGTERM);
+    cr_assert(!contains(printed(process, 128 + SIGTERM), "begun"));
+    EVENTUALLY(worker_is(worker, "idle"));
+}
+
+Test(plugin_run, a_long_command_keeps_its_lease_and_hears_that_the_token_expired) {
+    Process *process =
+        run_paused(fleet_of("{'sessionLease': '5s'}"), QUERY("$(cat $HOTPOOL_TOKEN_FILE)"));
+    EVENTUALLY(contains(process_output(process), "HOTPOOL_TOKEN has expired"));
+    proceed();
+    ASSERT_CONTAINS(printed(process, 0), "[[42]]");
+    assert_released();
+}
+
+static void replace_shim(const char *url) {
+    shim_start(&(ServerOptions){.flags = WORDS("--listen", text_after(url, "http://"))});
+}
+
+Test(plugin_run, it_renews_and_releases_across_crashes_of_the_shim) {
+    Server *shim = fleet_of(NULL);
+    Process *process = run_paused(shim, "true");
+    server_kill(shim);
+    EVENTUALLY(contains(process_output(process), "cannot renew"));
+    replace_shim(shim->url);
+    EVENTUALLY(contains(process_output(process), "is renewed"));
+
+    server_kill(shim->next);
+    proceed();
+    EVENTUALLY(contains(process_output(process), "cannot release"));
+    replace_shim(shim->url);
+    printed(process, 0);
+    assert_released();
+}
+
+Test(plugin_run, it_asks_again_when_the_shim_goes_while_it_waits) {
+    pool_create_hookless(IMAGE_MANUAL, NULL);
+    org_create("acme", NULL);
+    Server *shim = servers_start();
+    Process *process = run(shim, "true");
+    const char *worker = worker_await("acme", "reserved");
+    server_stop(shim);
+    EVENTUALLY(worker_is(worker, "idle"));
+    replace_shim(shim->url);
+    EVENTUALLY(worker_is(worker, "reserved"));
+    worker_boot(worker);
+    printed(process, 0);
+    assert_released();
+}
+
+Test(plugin_run, a_lost_worker_stops_the_command) {
+    Process *process = run_paused(fleet_of(NULL), "true");
+    worker_kill(worker_await("acme", "hot"));
+    ASSERT_CONTAINS(printed(process, 125), "the session is lost: worker_lost");
+}
+
+Test(plugin_run, a_refusal_is_told_and_the_command_does_not_run) {
+    const Server *shim = fleet_of(NULL);
+    org_edit("acme", "{'maxWorkers': 0}");
+    ASSERT_CONTAINS(printed(run(shim, "true"), 125), "org_cap_reached");
+    ASSERT_CONTAINS(
+        printed(PLUGIN("run", "acme", "--server", shim->url, "--cpu", "2", "--", "true"), 125),
+        "clientOverrides");
+}
+
+Test(plugin_run, warm_is_paced_and_tells_of_each_org) {
+    pool_create_hookless(IMAGE_EMPTY, NULL);
+    for (const char *const *name = WORDS("a", "b", "c"); *name; name++) {
+        org_create(*name, NULL);
+        api_patch(ORGS, *name, "{'metadata': {'labels': {'tier': 'gold'}}}");
+    }
+    org_create("broken", "{'image': '" IMAGE_CRASH "'}");
+    const Server *shim = servers_start();
+    Millis started = clock_steady();
+    const char *text =
+        printed(PLUGIN("warm", "-l", "tier=gold", "--rate", "1", "--server", shim->url), 0);
+    cr_assert(clock_steady() - started >= 2 * SECOND);
+    ASSERT_COUNT(occurrences(text, " started in "), 3);
+    ASSERT_COUNT(worker_count(NULL, "hot_idle"), 3);
+    ASSERT_COUNT(worker_count("broken", NULL), 0);
+
+    text = printed(PLUGIN("warm", "a", "a", "broken", "absent", "--server", shim->url), 1);
+    ASSERT_CONTAINS(text, "a was already running");
+    ASSERT_CONTAINS(text, "broken failed: start_failed");
+    ASSERT_CONTAINS(text, "absent failed: org_not_found");
+    ASSERT_CONTAINS(text, "1 of 3 orgs running");
+    Json *items = JSON_AT(PLUGIN_JSON("warm", "b", "--server", shim->url), "items");
+    ASSERT_TEXT(JSON_STRING(json_item(items, 0), "result"), "running");
+    ASSERT_CONTAINS(printed(PLUGIN("warm", "-l", "tier=tin"), 1), "no org in namespace");
+}
