@@ -1,0 +1,14 @@
+apiVersion: monitoring.coreos.com/v1
+kind: PodMonitor
+metadata:
+  name: hotpool
+spec:
+  jobLabel: app.kubernetes.io/name
+  selector:
+    matchExpressions:
+      - {key: app.kubernetes.io/name, operator: In, values: [hotpool-controller, hotpool-shim]}
+  podMetricsEndpoints:
+    - port: health
+      interval: 30s
+      # Keeps `namespace` for the org's namespace, where the server's own would replace it.
+      honorLabels: true

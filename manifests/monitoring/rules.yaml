@@ -1,0 +1,75 @@
+# docs/runbook.md says what to do about each alert.
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: hotpool
+spec:
+  groups:
+    - name: hotpool
+      rules:
+        - alert: HotpoolNoLeader
+          expr: absent(hotpool_leader == 1)
+          for: 2m
+          labels: {severity: critical}
+          annotations:
+            summary: No controller leads, so no worker is started or retired.
+        - alert: HotpoolNoShim
+          expr: absent(hotpool_session_waiters)
+          for: 2m
+          labels: {severity: critical}
+          annotations:
+            summary: No shim is running, so no session is granted, renewed or released.
+        - alert: HotpoolUnavailable
+          expr: sum(rate(hotpool_admission_refusals_total{code="unavailable"}[2m])) > 0
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: Shims keep answering unavailable.
+        - alert: HotpoolPoolExhausted
+          expr: sum by (namespace) (increase(hotpool_admission_refusals_total{code="capacity_exhausted"}[10m])) > 0
+          labels: {severity: warning}
+          annotations:
+            summary: A full pool in {{ $labels.namespace }} has refused requests.
+        - alert: HotpoolPoolNearlyFull
+          expr: sum by (namespace, pool) (hotpool_workers) / sum by (namespace, pool) (hotpool_pool_max_workers) >= 0.9
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: Pool {{ $labels.namespace }}/{{ $labels.pool }} is at {{ $value | humanizePercentage }} of its maxWorkers.
+        - alert: HotpoolOrgAtCap
+          expr: sum by (namespace, org) (rate(hotpool_admission_refusals_total{code="org_cap_reached"}[5m])) > 0
+          for: 15m
+          labels: {severity: info}
+          annotations:
+            summary: Org {{ $labels.namespace }}/{{ $labels.org }} keeps being refused at its maxWorkers.
+        - alert: HotpoolStartsFailing
+          expr: max by (namespace, org) (hotpool_start_failing) == 1
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: Workers do not start; run `kubectl hotpool explain {{ $labels.org }} -n {{ $labels.namespace }}`.
+        - alert: HotpoolRequestsTimingOut
+          expr: sum by (namespace, org) (increase(hotpool_admission_refusals_total{code="timeout"}[10m])) >= 3
+          labels: {severity: warning}
+          annotations:
+            summary: Requests time out; run `kubectl hotpool explain {{ $labels.org }} -n {{ $labels.namespace }}`.
+        - alert: HotpoolWorkersLost
+          expr: |
+            sum by (reason) (increase(hotpool_transitions_total{to="retired", reason=~"exited|unready|lease_expired|reset_failed"}[15m])) >= 3
+          labels: {severity: warning}
+          annotations:
+            summary: Workers are being lost ({{ $labels.reason }}).
+        - alert: HotpoolApiErrors
+          expr: |
+            sum by (instance) (rate(hotpool_api_requests_total{code=~"0|401|403|429|5.."}[5m]))
+              / sum by (instance) (rate(hotpool_api_requests_total[5m])) > 0.1
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: The Kubernetes API fails {{ $value | humanizePercentage }} of the calls from {{ $labels.instance }}.
+        - alert: HotpoolCertificateExpiring
+          expr: min(hotpool_serving_certificate_expiry_timestamp_seconds) - time() < 7 * 86400
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: A shim's certificate expires within a week.
