@@ -75,10 +75,10 @@ static void explain_nothing_parked(Forecast *forecast, const Org *org, Millis no
         because(forecast, phrase("The org's maxHotIdle has no room for even one default worker, so "
                                  "each is retired when it is released."));
     else if (spec->prewarm)
-        because(forecast, phrase("Prewarm has not caught up."));
+        because(forecast, phrase("Prewarm is short of its target; see the settings below."));
     else if (floor_for(org, org->profile, now) && !busy)
-        because(forecast, phrase("The floor keeps workers but starts none. `kubectl hotpool warm "
-                                 "%s` starts one, and the org's prewarm would do so by itself.",
+        because(forecast, phrase("The floor keeps workers but starts none. Run `kubectl hotpool "
+                                 "warm %s`, or set prewarm.",
                                  org->name));
     else if (!busy)
         because(forecast, phrase("The org has no floor, so its workers go %s after a session. Set "

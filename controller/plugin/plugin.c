@@ -128,9 +128,10 @@ static int run_in_cluster(const Subcommand *subcommand, Scope *scope) {
     check_name(&subcommand->command, "a namespace", scope->system_namespace);
 
     int status = subcommand->run(scope);
-    if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
+    int failure = output_flush();
+    if (!failure || failure == EPIPE)
         return status;
-    TEXT_PRINT(error.message, "cannot write the output: %s", strerror(errno));
+    TEXT_PRINT(error.message, "cannot write the output: %s", strerror(failure));
     return complain(&error);
 }
 

@@ -108,6 +108,8 @@ static int supervise(Run *run) {
         Error error;
         bool was_lost = session->lost;
         signals_forget(); /* they are the command's business now */
+        if (run->tunnel.kubectl.pid && !child_is_running(&run->tunnel.kubectl))
+            session->renew_at = 0;
         if (session_tend(session) && (!store_token(run, &error) || !reach_worker(run, &error)))
             tell(STYLE_WARY, "warning: %s", error.message);
         if (session->lost && !was_lost)

@@ -8,10 +8,10 @@ typedef struct Session {
     const char *org;
     Json *grant; /* the shim's answer, with the latest token and lease */
     bool lost;
+    Millis renew_at; /* on the steady clock; it may be brought forward */
 
     /* Private. */
     Errand *renewal;
-    Millis renew_at;
     bool struggling;
 } Session;
 

@@ -105,6 +105,7 @@ static bool load_one(Survey *survey, const Scope *scope, Error *error) {
     const ApiAnswer answer = api_get(scope->kube, &KUBE_POOLS, pool->namespace, pool->name, error);
     pool_decode(pool, answer.object);
     json_free(answer.object);
+    /* Of the other orgs' pods only the number matters. */
     pool->workers[WORKER_HOT] = millis_max(status_count_of(&pool->meta, "workers") -
                                                status_count_of(&survey->orgs->meta, "workers"),
                                            0);

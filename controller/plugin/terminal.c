@@ -1,5 +1,6 @@
 #include "plugin/terminal.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
@@ -65,6 +66,13 @@ void print_paragraph(size_t column, const char *text) {
     putchar('\n');
 }
 
+int output_flush(void) {
+    static int failure;
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !failure)
+        failure = errno;
+    return failure;
+}
+
 bool progress_is_live(void) {
     return is_terminal(stderr);
 }
@@ -91,6 +99,7 @@ void progress_show(const char *format, ...) {
 
 void tell(Style style, const char *format, ...) {
     FORMAT_INTO(line, format);
+    output_flush();
     progress_clear();
     print_styled(stderr, style, "%s", line.text);
     (void)fputc('\n', stderr);

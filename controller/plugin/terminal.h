@@ -21,6 +21,9 @@ PRINTF_LIKE(3) void print_styled(FILE *stream, Style style, const char *format, 
 /* A paragraph on standard output, wrapped on a terminal. Its first line starts at `column`. */
 void print_paragraph(size_t column, const char *text);
 
+/* Flushes standard output. Returns the errno of its first failure so far, or 0. */
+int output_flush(void);
+
 /* Whether progress is shown on one line that is redrawn. */
 bool progress_is_live(void);
 

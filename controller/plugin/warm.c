@@ -37,6 +37,7 @@ typedef struct Warming {
     Millis timeout;
     double interval, next_at; /* in seconds */
     size_t begun, ready, failed;
+    bool unreachable; /* no shim has ever answered, so the other orgs would fail alike */
     Seat seats[MAX_WAITING];
 } Warming;
 
@@ -83,7 +84,7 @@ static void report(Warming *warming, const Seat *seat) {
     else
         print_styled(stdout, STYLE_PLAIN, "was already running");
     putchar('\n');
-    (void)fflush(stdout);
+    output_flush();
 }
 
 static void tend(Warming *warming, Seat *seat) {
@@ -104,6 +105,7 @@ static void tend(Warming *warming, Seat *seat) {
         seat->retry_at = clock_steady() + backoff_delay(seat->attempts, 250, 5 * SECOND);
     } else {
         report(warming, seat);
+        warming->unreachable |= !warming->link->reached;
         seat->target = NULL;
     }
     errand_free(TAKE(seat->errand));
@@ -130,7 +132,7 @@ static void show_bar(const Warming *warming) {
 static int warm_all(Warming *warming) {
     size_t total = json_count(warming->targets);
     warming->next_at = clock_seconds();
-    while (warming->ready + warming->failed < total && !signal_noted()) {
+    while (warming->ready + warming->failed < total && !warming->unreachable && !signal_noted()) {
         for (size_t i = 0; i < MAX_WAITING; i++)
             tend(warming, &warming->seats[i]);
         if (progress_is_live())

@@ -95,10 +95,10 @@ static int list_workers(const Scope *scope) {
         print_document(survey);
     else
         print_table(scope, survey);
-    (void)fflush(stdout);
+    output_flush();
 
     AUTO(json_free) Json *doubts = json_empty_array();
-    if (scope->only_namespace && survey->orgs)
+    if (survey->orgs)
         doubts_about_leader(scope, doubts);
     doubts_about_statuses(survey, doubts);
     JSON_FOREACH(doubt, doubts)

@@ -218,6 +218,10 @@ Test(plugin_explain, mistakes_get_a_message_and_a_status) {
     ASSERT_CONTAINS(printed(PLUGIN("run", "acme", "true"), 2), "\"--\"");
     ASSERT_CONTAINS(printed(PLUGIN("warm", "acme", "--rate", "0"), 2), "--rate");
     ASSERT_CONTAINS(printed(PLUGIN("help", "warm"), 0), "Examples:");
+    ASSERT_CONTAINS(
+        printed(RUN("sh", "-c", "\"$0\" workers -o json >/dev/full", program("kubectl-hotpool")),
+                1),
+        "No space left");
     org_create("acme", NULL);
     ASSERT_CONTAINS(printed(PLUGIN("explain", "acme"), 0), "there is no WorkerPool \"pool\"");
 }

@@ -151,6 +151,22 @@ Test(plugin_run, a_refusal_is_told_and_the_command_does_not_run) {
         "clientOverrides");
 }
 
+Test(plugin_run, it_trusts_the_published_ca_and_no_other) {
+    fleet_of(NULL);
+    tenant_create("acme");
+    const Server *shim = shim_start(
+        &(ServerOptions){.flags = WORDS("--listen", "0.0.0.0:0", "--auth", "kubernetes")});
+    const char *url = str("https://127.0.0.1%s", strrchr(shim->url, ':'));
+    EVENTUALLY(api_get(CONFIG_MAPS, "hotpool-ca"));
+    printed(PLUGIN("run", "acme", "--server", url, "--service-account", "acme", "--", "true"), 0);
+    const char *text = printed(PLUGIN("warm", "acme", "b", "c", "--rate", "0.01", "--server", url,
+                                      "--service-account", "acme", "--certificate-authority",
+                                      cluster_path("ca.crt")),
+                               1);
+    ASSERT_CONTAINS(text, "certificate");
+    ASSERT_CONTAINS(text, "0 of 3 orgs running");
+}
+
 Test(plugin_run, warm_is_paced_and_tells_of_each_org) {
     pool_create_hookless(IMAGE_EMPTY, NULL);
     for (const char *const *name = WORDS("a", "b", "c"); *name; name++) {
