@@ -12,3 +12,4 @@ resources:
   - shim-rbac.yaml
   - shim-policy.yaml
   - client-rbac.yaml
+  - plugin-rbac.yaml
