@@ -58,14 +58,11 @@ Test(failed_starts, a_missing_image_is_told_to_all_and_stays_in_the_status) {
 Test(failed_starts, back_off_per_org_and_version) {
     Server *shim = start_audited(IMAGE_CRASH, NULL);
     org_create("globex", "{'image': '" IMAGE_EMPTY "'}");
-    size_t tries = 0;
-    for (Millis end = clock_steady() + 3 * SECOND; clock_steady() < end; tries++) {
-        Call *call =
-            shim_call(shim, "POST", "acme", "sessions", tries ? "{'timeout': '200ms'}" : NULL);
-        cr_assert(call->status == 502 || (tries && call->status == 504), "%s", call->text);
-        wait_for(20);
-    }
-    cr_assert_leq(api_audited("create", PODS), 5, "%zu tries were not slowed", tries);
+    ASSERT_PROBLEM(shim_post(shim, "acme", "sessions", NULL), 502, "start_failed");
+    Millis first_failure = clock_steady();
+    while (api_audited("create", PODS) < 4)
+        ASSERT_PROBLEM(shim_post(shim, "acme", "sessions", NULL), 502, "start_failed");
+    cr_assert_geq(clock_steady() - first_failure, 2 * SECOND, "the pauses between starts grow");
 
     acquire(shim, "globex", NULL);
     org_edit("acme", "{'image': '" IMAGE_EMPTY "'}");

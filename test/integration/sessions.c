@@ -108,6 +108,7 @@ Test(sessions, a_renewal_moves_the_lease_on) {
 
 Test(sessions, any_shim_renews_and_releases_however_far_it_lags) {
     Server *shim = start_with_org(NULL), *lagging = shim_start(NULL);
+    park(lagging, "acme", 1, NULL);
     server_pause(lagging);
     Session session = acquire(shim, "acme", NULL);
     Call *renewal = shim_post(lagging, "acme", str("sessions/%s/renew", session.id), NULL);
