@@ -21,7 +21,6 @@ typedef struct Server {
     bool leads;
     int told_to_end; /* the signal, if any */
     bool faulty;
-    int calls; /* that clients have open */
 } Server;
 
 /* The controllers come first. */

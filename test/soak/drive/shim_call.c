@@ -16,13 +16,12 @@ struct ShimCall {
     void *context;
 };
 
-/* The less busy of two, as a load balancer chooses. A shim that hangs thus catches some clients,
- * but not all. */
-static Server *choose_shim(Dice *dice) {
+/* Shims that race for one org's workers cost the API server twice the calls, so a busy org mostly
+ * keeps to one. */
+static Server *choose_shim(const Tenant *tenant, Dice *dice) {
     Server *shims = servers + CONTROLLERS;
-    long first = dice_roll(dice, SHIMS), second = (first + 1 + dice_roll(dice, SHIMS - 1)) % SHIMS;
-    if (!shims[first].url || (shims[second].url && shims[second].calls < shims[first].calls))
-        first = second;
+    bool roams = tenant->temper != TEMPER_BUSY || dice_roll(dice, 10) == 0;
+    long first = roams ? dice_roll(dice, SHIMS) : tenant - TENANTS;
     for (long i = 0; i < SHIMS; i++)
         if (shims[(first + i) % SHIMS].url)
             return &shims[(first + i) % SHIMS];
@@ -32,7 +31,6 @@ static Server *choose_shim(Dice *dice) {
 void shim_call_hang_up(ShimCall *call) {
     if (!call)
         return;
-    call->shim->calls--;
     http_call_cancel(call->http);
     evbuffer_free(call->input);
     json_free(call->last);
@@ -68,13 +66,12 @@ static void on_done(const HttpResponse *response, void *context) {
 }
 
 ShimCall *shim_call(const ShimRequest *request) {
-    ShimCall *call =
-        NEW(ShimCall, .shim = choose_shim(request->dice), .input = allocated(evbuffer_new()),
-            .heard = request->heard, .context = request->context);
-    call->shim->calls++;
+    ShimCall *call = NEW(ShimCall, .shim = choose_shim(request->tenant, request->dice),
+                         .input = allocated(evbuffer_new()), .heard = request->heard,
+                         .context = request->context);
     AUTO(free)
-    char *url = text_format("%s/v1/namespaces/default/orgs/%s/%s", call->shim->url, request->org,
-                            request->path);
+    char *url = text_format("%s/v1/namespaces/default/orgs/%s/%s", call->shim->url,
+                            request->tenant->org, request->path);
     const char *const headers[] = {"Content-Type: application/json",
                                    request->stream ? "Accept: text/event-stream" : NULL, NULL};
     call->http = http_call(&(HttpRequest){.method = request->method,

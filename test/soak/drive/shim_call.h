@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dice.h"
+#include "tenants.h"
 
 #include "base/clock.h"
 #include "base/json.h"
@@ -17,7 +18,8 @@ typedef enum Hearing {
 typedef void ShimHeard(Hearing hearing, Json *data, void *context);
 
 typedef struct ShimRequest {
-    const char *method, *org, *path;
+    const Tenant *tenant;
+    const char *method, *path;
     const char *body; /* optional */
     bool stream;
     Millis timeout;

@@ -29,7 +29,7 @@ static const struct {
     const char *name, *spec;
 } POOLS[] = {
     {"reused", "'maxWorkers': 60, 'hooks': {'activate': '/activate'}, 'reuseWithoutReset': true,"
-               "'spawnDelay': '100ms'"},
+               "'spawnDelay': '100ms', 'defaultTTL': '5s'"},
     {"wiped", "'maxWorkers': 40, " RESET ", 'pinFloorWorkers': true, 'protectSessions': true,"
               "'headroom': {'slots': 2, 'priorityClassName': 'spare', 'image': 'stand-in/empty'}"},
     {"tight", "'maxWorkers': 5, " RESET ", 'defaultTTL': '0s'"},

@@ -64,7 +64,7 @@ static void note_lease(Visit *visit, Json *answer) {
 static void update(Visit *visit, const char *method, const char *suffix, ShimHeard *heard) {
     AUTO(free) char *path = text_format("%s%s", visit->path, suffix);
     shim_call(&(ShimRequest){.method = method,
-                             .org = visit->is.tenant->org,
+                             .tenant = visit->is.tenant,
                              .path = path,
                              .timeout = UPDATE_PATIENCE,
                              .dice = visit->is.dice,
@@ -200,7 +200,7 @@ void visit_start(const VisitOptions *options) {
     Millis patience = habit->hold ? MINUTE : PATIENCE;
     visit->acquisition = shim_call(&(ShimRequest){
         .method = "POST",
-        .org = options->tenant->org,
+        .tenant = options->tenant,
         .path = habit->ready ? "ready" : "sessions",
         .body = json_text(body),
         .stream = habit->stream,
