@@ -80,6 +80,7 @@ _Noreturn static void become_container(const ContainerOptions *options, pid_t no
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
     dprintf(create_file(options, "pid"), "%d\n", getpid());
+    closefrom(STDERR_FILENO + 1); /* a socket that lived on in here would stay in our epoll set */
     set_environment(options);
 
     /* A signal that came early must end this process, not run the node's handler in it. */
