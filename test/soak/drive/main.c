@@ -1,5 +1,6 @@
 /* Drives hotpool through faults on the local cluster, and writes down what happens. The checker in
- * ../check does the judging, and ../run.sh runs both. */
+ * ../check does the judging, and ../run.sh runs both. SIGTERM ends the faults early, and the run
+ * then winds down as usual. */
 #include "clients.h"
 #include "faults.h"
 #include "record.h"
@@ -95,9 +96,18 @@ static bool is_up(void) {
     return servers_up() && tenants_written();
 }
 
+static bool interrupted;
+
+static void on_termination(void *context) {
+    (void)context;
+    if (interrupted)
+        give_up("interrupted again");
+    interrupted = true;
+}
+
 static bool has_done_enough(void) {
     long sessions = number_of(given.sessions), faults = number_of(given.faults);
-    return sessions && clients_sessions() >= sessions && faults_dealt() >= faults;
+    return interrupted || (sessions && clients_sessions() >= sessions && faults_dealt() >= faults);
 }
 
 static bool is_healed(void) {
@@ -133,6 +143,7 @@ int main(int argc, char *argv[]) {
     if (!run_until("starting", is_up, PATIENCE))
         give_up("the servers did not come up; their logs are in %s", given.folder);
 
+    loop_on_termination(on_termination, NULL);
     clients_start();
     tenants_vary(pace);
     faults_start(cluster, pace, given.only);
