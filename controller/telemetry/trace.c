@@ -7,6 +7,7 @@
 #include "http/client.h"
 #include "telemetry/metrics.h"
 #include "telemetry/otlp.h"
+#include "telemetry/traceparent.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -15,8 +16,6 @@ enum {
     MAX_QUEUED = 2048,
     MAX_BATCH = 128,
     MAX_ATTEMPTS = 4,
-    TRACE_ID_LENGTH = 32,
-    SPAN_ID_LENGTH = 16,
     SPAN_KIND_SERVER = 2,
     STATUS_CODE_ERROR = 2
 };
@@ -38,12 +37,6 @@ struct Span {
     Millis started;
     double started_steady;
 };
-
-typedef struct Parent {
-    char trace_id[TRACE_ID_LENGTH + 1];
-    char span_id[SPAN_ID_LENGTH + 1];
-    bool sampled;
-} Parent;
 
 static Metric spans = {.name = "hotpool_spans_total",
                        .help = "Finished spans, by whether they were sent or dropped.",
@@ -133,35 +126,6 @@ void tracer_free(Tracer *tracer) {
     free(tracer);
 }
 
-/* Reads a field of so many hexadecimal digits, and the dash after it. */
-static bool scan_field(const char **text, size_t length, char *field) {
-    if (strspn(*text, "0123456789abcdef") != length || ((*text)[length] && (*text)[length] != '-'))
-        return false;
-    text_print(field, length + 1, "%s", *text);
-    *text += length + ((*text)[length] == '-');
-    return true;
-}
-
-static bool is_zero(const char *id) {
-    return !id[strspn(id, "0")];
-}
-
-/* Versions after 00 may add fields. */
-static bool parent_parse(const char *traceparent, Parent *parent) {
-    char version[3], flags[3];
-    const char *rest = text_or(traceparent, "");
-    Parent read;
-    if (!scan_field(&rest, 2, version) || !scan_field(&rest, TRACE_ID_LENGTH, read.trace_id) ||
-        !scan_field(&rest, SPAN_ID_LENGTH, read.span_id) || !scan_field(&rest, 2, flags))
-        return false;
-    if (text_equal(version, "ff") || (text_equal(version, "00") && rest[-1] == '-') ||
-        is_zero(read.trace_id) || is_zero(read.span_id))
-        return false;
-    read.sampled = strtol(flags, NULL, 16) & 1;
-    *parent = read;
-    return true;
-}
-
 static void set_time(Span *span, const char *key, int64_t nanos) {
     AUTO(free) char *text = text_format("%" PRId64, nanos);
     json_set(span->json, key, json_string(text));
@@ -170,8 +134,8 @@ static void set_time(Span *span, const char *key, int64_t nanos) {
 Span *span_start(Tracer *tracer, const char *name, const char *traceparent) {
     if (!tracer)
         return NULL;
-    Parent parent = {.sampled = true};
-    if (!parent_parse(traceparent, &parent))
+    TraceParent parent = {.sampled = true};
+    if (!traceparent_parse(traceparent, &parent))
         TEXT_SET(parent.trace_id, random_hex().text);
     if (!parent.sampled && !tracer->settings->ignores_parent)
         return NULL;
