@@ -133,6 +133,7 @@ const InformerOptions FLEET_INTAKE[KINDS] = {
                       .removed = request_removed},
     [KIND_POD] = {.resource = &KUBE_PODS,
                   .label_selector = LABEL_POOL,
+                  .outline = WORKER_OUTLINE,
                   .updated = pod_updated,
                   .removed = pod_removed},
 };

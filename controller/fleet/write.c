@@ -190,6 +190,7 @@ static void call_api(WorkerWrite *write, KubeVerb verb, Json *body, KubeDone *do
                        .body = body,
                        .lane = write->writer == WRITER_SHIM ? KUBE_LANE_SESSION : KUBE_LANE_NORMAL,
                        .flow = write->org.text,
+                       .outline = WORKER_OUTLINE,
                        .done = done,
                        .context = write});
 }

@@ -64,6 +64,7 @@ struct KubeCall {
     const char *verb_label, *resource;
     char *url, *body;
     Millis timeout;
+    const Outline *outline;
     HttpData *data;
     KubeDone *done;
     void *context;
@@ -193,7 +194,9 @@ static void on_response(const HttpResponse *response, void *context) {
         return;
 
     Error text;
-    KubeReply reply = wire_reply(response, call->verb, call->done && !call->data, &text);
+    KubeReply reply = wire_reply(response, call->verb, &text);
+    if (reply.outcome == KUBE_OK && call->done && !call->data)
+        wire_read_object(&reply, response, call->outline, &text);
     call_end(call, &reply);
     json_free(reply.object);
 }
@@ -244,6 +247,7 @@ KubeCall *kube_call(KubeClient *client, const KubeRequest *request) {
         .url = wire_url(kube_config_server(client->config), request),
         .body = request->body ? text_copy(json_text(request->body)) : NULL,
         .timeout = request->timeout ? request->timeout : DEFAULT_TIMEOUT,
+        .outline = request->outline,
         .data = request->data,
         .done = request->done,
         .context = request->context,

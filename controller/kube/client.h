@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
-#include "base/json.h"
+#include "base/outline.h"
 #include "http/client.h"
 #include "kube/config.h"
 
@@ -61,7 +61,7 @@ typedef struct KubeReply {
 
 typedef void KubeDone(const KubeReply *reply, void *context);
 
-/* Everything is copied. Names are escaped. */
+/* Everything but the outline is copied. Names are escaped. */
 typedef struct KubeRequest {
     KubeVerb verb;
     const KubeResource *resource;
@@ -71,10 +71,11 @@ typedef struct KubeRequest {
     const char *query; /* already escaped */
     Json *body;
     KubeLane lane;
-    const char *flow; /* whose work this is, such as an org's UID; optional */
-    Millis timeout;   /* from when it is sent; 0 means 10 s */
-    HttpData *data;   /* takes a 2xx answer as it comes, instead of `object`; optional */
-    KubeDone *done;   /* NULL sends and forgets: the client owns the call */
+    const char *flow;       /* whose work this is, such as an org's UID; optional */
+    Millis timeout;         /* from when it is sent; 0 means 10 s */
+    const Outline *outline; /* what `object` must hold; NULL means all */
+    HttpData *data;         /* takes a 2xx answer as it comes, instead of `object`; optional */
+    KubeDone *done;         /* NULL sends and forgets: the client owns the call */
     void *context;
 } KubeRequest;
 

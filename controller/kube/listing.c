@@ -76,7 +76,7 @@ static bool on_item(const char *text, size_t size, void *context, Error *error) 
         follow(page, head);
         advance(listing);
     }
-    AUTO(json_free) Json *object = json_parse(text, size, JSON_DEPTH_OF_OBJECTS, error);
+    AUTO(json_free) Json *object = outline_parse(listing->options.outline, text, size, error);
     if (store_accepts(object))
         listing->options.item(object, listing->options.context);
     else

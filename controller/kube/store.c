@@ -121,6 +121,14 @@ void store_end_list(Store *store, uint64_t version) {
     }
 }
 
+static bool is_news(const Entry *entry, uint64_t version) {
+    return !entry || version > entry->version;
+}
+
+bool store_is_news(const Store *store, Json *object) {
+    return is_news(find(store, key_of_object(object)), kube_object_version(object));
+}
+
 void store_changed(Store *store, Json *object, bool deleted) {
     Entry *entry = find(store, key_of_object(object));
     uint64_t version = kube_object_version(object);
@@ -128,7 +136,7 @@ void store_changed(Store *store, Json *object, bool deleted) {
         store->position = version;
     if (deleted && entry && version >= entry->version)
         drop(store, entry);
-    else if (!deleted && (!entry || version > entry->version))
+    else if (!deleted && is_news(entry, version))
         put(store, entry, object);
 }
 
@@ -137,7 +145,7 @@ void store_offer(Store *store, Json *object) {
         return;
     Entry *entry = find(store, key_of_object(object));
     uint64_t version = kube_object_version(object);
-    if (version > store->position && (!entry || version > entry->version))
+    if (version > store->position && is_news(entry, version))
         put(store, entry, object)->learned_in = store->round;
 }
 

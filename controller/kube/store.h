@@ -17,7 +17,10 @@ void store_begin_list(Store *store);
 void store_listed(Store *store, Json *object);
 void store_end_list(Store *store, uint64_t version);
 
-/* A watch event. */
+/* Whether the table lacks this version of the object, and any later one. */
+bool store_is_news(const Store *store, Json *object);
+
+/* A watch event. Unless it is news, the metadata will do. */
 void store_changed(Store *store, Json *object, bool deleted);
 
 /* These are documented with the informer. */

@@ -78,7 +78,7 @@ static void describe_failure(const HttpResponse *response, Error *text) {
         TEXT_PRINT(text->message, "the API server answered with HTTP status %d", response->status);
 }
 
-KubeReply wire_reply(const HttpResponse *response, KubeVerb verb, bool wants_object, Error *text) {
+KubeReply wire_reply(const HttpResponse *response, KubeVerb verb, Error *text) {
     KubeReply reply = {
         .outcome = outcome_of(response, verb),
         .status = response->status,
@@ -86,14 +86,16 @@ KubeReply wire_reply(const HttpResponse *response, KubeVerb verb, bool wants_obj
         .message = text->message,
     };
     text->message[0] = '\0';
-    if (reply.outcome != KUBE_OK) {
+    if (reply.outcome != KUBE_OK)
         describe_failure(response, text);
-    } else if (wants_object) {
-        reply.object = json_parse(response->body, response->size, JSON_DEPTH_OF_OBJECTS, text);
-        if (!reply.object) {
-            reply.outcome = KUBE_UNKNOWN;
-            error_wrap(text, "the API server's answer");
-        }
-    }
     return reply;
+}
+
+void wire_read_object(KubeReply *reply, const HttpResponse *response, const Outline *outline,
+                      Error *text) {
+    reply->object = outline_parse(outline, response->body, response->size, text);
+    if (!reply->object) {
+        reply->outcome = KUBE_UNKNOWN;
+        error_wrap(text, "the API server's answer");
+    }
 }

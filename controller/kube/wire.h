@@ -19,5 +19,9 @@ const char *wire_verb_label(const KubeRequest *request);
 /* Percent-encodes text for a path or a query. */
 char *wire_escape(const char *text);
 
-/* The caller frees `object`. The message lives in `text`. */
-KubeReply wire_reply(const HttpResponse *response, KubeVerb verb, bool wants_object, Error *text);
+/* Without an object. The message lives in `text`. */
+KubeReply wire_reply(const HttpResponse *response, KubeVerb verb, Error *text);
+
+/* Gives a good reply its object, which the caller frees, or else makes its outcome unknown. */
+void wire_read_object(KubeReply *reply, const HttpResponse *response, const Outline *outline,
+                      Error *text);

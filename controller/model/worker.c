@@ -5,6 +5,28 @@
 #include <arpa/inet.h>
 #include <string.h>
 
+#define ALL(key) \
+    { key, NULL }
+#define CONTAINER_STATUS OUTLINE(ALL("name"), ALL("state"))
+
+// clang-format off
+const Outline WORKER_OUTLINE[] = {
+    {"metadata", OUTLINE(ALL("namespace"), ALL("name"), ALL("uid"), ALL("resourceVersion"),
+                         ALL("creationTimestamp"), ALL("deletionTimestamp"),
+                         ALL("labels"), ALL("annotations"),
+                         {"ownerReferences", OUTLINE(ALL("kind"), ALL("uid"))})},
+    {"spec", OUTLINE(ALL("nodeName"),
+                     {"containers", OUTLINE(ALL("name"), ALL("resources"),
+                                            {"ports", OUTLINE(ALL("containerPort"))})})},
+    {"status", OUTLINE(ALL("phase"), ALL("reason"), ALL("message"), ALL("podIP"),
+                       {"conditions", OUTLINE(ALL("type"), ALL("status"), ALL("reason"),
+                                              ALL("message"), ALL("lastTransitionTime"))},
+                       {"initContainerStatuses", CONTAINER_STATUS},
+                       {"containerStatuses", CONTAINER_STATUS})},
+    {NULL, NULL},
+};
+// clang-format on
+
 static Uid decode_owner(Json *metadata) {
     Json *owner = json_find(JSON_AT(metadata, "ownerReferences"), "kind", "WorkerPool");
     return uid_of(JSON_STRING(owner, "uid"));

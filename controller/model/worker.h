@@ -1,6 +1,7 @@
 /* A worker: the little that hotpool needs to know of a pod. */
 #pragma once
 
+#include "base/outline.h"
 #include "model/standing.h"
 #include "model/vitals.h"
 
@@ -40,6 +41,9 @@ typedef struct Worker {
     Millis spared_since;    /* names the stay for which a floor was last seen to keep it */
     bool failed;            /* its failure to start has been reported */
 } Worker;
+
+/* All that worker_decode() reads of a pod. */
+extern const Outline WORKER_OUTLINE[];
 
 /* Brings a worker up to date with its pod. It must not be filed in an org meanwhile. */
 void worker_decode(Worker *worker, Json *pod, Millis now);

@@ -64,7 +64,9 @@ static void release_worker(void *worker) {
 static Worker *decoded(Json *pod, const char *status) {
     Worker *worker = scratch_keep(NEW(Worker, .org = scene.org), release_worker);
     json_set(pod, "status", json_object_get(scratch_json(status)));
-    worker_decode(worker, pod, scene.at.now);
+    const char *text = json_text(pod);
+    AUTO(json_free) Json *wanted = outline_parse(WORKER_OUTLINE, text, strlen(text), &(Error){0});
+    worker_decode(worker, wanted, scene.at.now);
     return worker;
 }
 
