@@ -38,7 +38,8 @@ static void on_session_op_done(const Notice *refusal, const Worker *worker, void
     if (refusal) {
         caller_refuse(&call->caller, find_org(call), refusal);
     } else if (call->route.endpoint == ENDPOINT_RENEW) {
-        AUTO(json_free) Json *lease = session_lease_encode(call->admission, worker);
+        AUTO(json_free)
+        Json *lease = session_lease_encode(call->admission, &worker->uid, &worker->standing);
         http_reply_json(call->caller.exchange, 200, lease);
     } else {
         http_reply(call->caller.exchange, 204, NULL, NULL);

@@ -38,6 +38,10 @@ struct Claim {
     bool floor_hit;
     RequestName ticket;
     WorkerWrite *write;
+    Uid worker;
+    Standing standing; /* once the write has landed */
+    Timer *signing;
+    Json *lease;
     Claim *prev, *next;
 };
 
@@ -70,12 +74,22 @@ static void claim_free(Claim *claim) {
     if (claim->waiter)
         waiter_set_claim(claim->waiter, NULL);
     worker_write_cancel(claim->write);
+    timer_free(claim->signing);
+    json_free(claim->lease);
     DL_DELETE(claim->desk->claims, claim);
     desk_wake(claim->desk);
     free(claim);
 }
 
-static void deliver(const Claim *claim, const Worker *worker) {
+/* The token is signed while the API server works on the write, but leaves only once that landed. */
+static void sign(void *context) {
+    Claim *claim = context;
+    if (!claim->lease)
+        claim->lease =
+            session_lease_encode(claim->desk->admission, &claim->worker, &claim->standing);
+}
+
+static void deliver(Claim *claim, const Worker *worker) {
     const Org *org = claim->desk->org;
     Ticket *ticket = ticket_find(claim->desk, &claim->ticket);
     if (ticket)
@@ -87,7 +101,8 @@ static void deliver(const Claim *claim, const Worker *worker) {
         session_op_start(claim->desk->admission, org, &claim->id, SESSION_GIVE_BACK, NULL, NULL);
         return;
     }
-    waiter_grant(claim->waiter, worker, &claim->id, claim->source);
+    sign(claim);
+    waiter_grant(claim->waiter, worker, &claim->id, claim->source, claim->lease);
     if (claim->floor_hit && org->exists)
         metric_add(&floor_hits, LABELS(org->pool->namespace, org->name), 1);
 }
@@ -126,6 +141,10 @@ void claim_start(Waiter *waiter, Worker *worker) {
     const Transition transition = transition_claim(worker, &tenancy, now);
     claim->write =
         worker_write(desk->admission->fleet, WRITER_SHIM, worker, &transition, on_written, claim);
+    claim->worker = worker->uid;
+    claim->standing = transition.to;
+    claim->signing = timer_new(sign, claim);
+    timer_start(claim->signing, 0);
 }
 
 void claim_orphan(Claim *claim) {

@@ -40,7 +40,8 @@ static void on_renewed(const Notice *refusal, const Worker *worker, void *contex
     Hold *hold = context;
     hold->renewal = NULL;
     if (!refusal) {
-        AUTO(json_free) Json *lease = session_lease_encode(hold->admission, worker);
+        AUTO(json_free)
+        Json *lease = session_lease_encode(hold->admission, &worker->uid, &worker->standing);
         caller_tell(&hold->caller, "renewed", json_text(lease));
         timer_start(hold->timer, renewal_interval(hold));
     } else if (refusal->refusal == REFUSAL_UNAVAILABLE) {

@@ -250,9 +250,10 @@ void session_ops_cancel_all(Admission *admission) {
         op_free(admission->session_ops);
 }
 
-Json *session_lease_encode(const Admission *admission, const Worker *worker) {
-    const TokenClaims claims = {TOKEN_SESSION, worker->standing.epoch, worker->standing.deadline};
-    AUTO(free) char *token = token_sign(fleet_key(admission->fleet), worker->uid.text, &claims);
+Json *session_lease_encode(const Admission *admission, const Uid *worker,
+                           const Standing *standing) {
+    const TokenClaims claims = {TOKEN_SESSION, standing->epoch, standing->deadline};
+    AUTO(free) char *token = token_sign(fleet_key(admission->fleet), worker->text, &claims);
     return JSON_OBJECT({"leaseExpiresAt", json_string(timestamp_format(claims.expires).text)},
                        {"token", json_string(token)});
 }

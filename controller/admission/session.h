@@ -29,7 +29,7 @@ void session_op_detach(SessionOp *op);
 void session_ops_cancel_all(Admission *admission);
 
 /* {leaseExpiresAt, token} for a worker in a session. */
-Json *session_lease_encode(const Admission *admission, const Worker *worker);
+Json *session_lease_encode(const Admission *admission, const Uid *worker, const Standing *standing);
 
 Notice session_not_found(const char *org);
 

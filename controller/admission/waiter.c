@@ -92,10 +92,10 @@ void waiter_set_claim(Waiter *waiter, struct Claim *claim) {
         DL_INSERT_INORDER(waiter->desk->line, waiter, by_arrival);
 }
 
-void waiter_grant(Waiter *waiter, const Worker *worker, const SessionId *id, Source source) {
+void waiter_grant(Waiter *waiter, const Worker *worker, const SessionId *id, Source source,
+                  Json *session) {
     Admission *admission = waiter->desk->admission;
     const Org *org = worker->org;
-    AUTO(json_free) Json *session = session_lease_encode(admission, worker);
     json_set(session, "id", json_string(id->text));
     json_set(session, "worker", json_string(worker->name));
     json_set(session, "address", json_string(host_port(worker->ip, worker->port).text));

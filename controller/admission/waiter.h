@@ -38,8 +38,9 @@ void waiter_inform(Waiter *waiter, const Notice *status);
 /* Steps out of the line for a claim, or with NULL back into its old place. */
 void waiter_set_claim(Waiter *waiter, struct Claim *claim);
 
-/* These two answer the waiter, and free it. */
-void waiter_grant(Waiter *waiter, const Worker *worker, const SessionId *id, Source source);
+/* These two answer the waiter, and free it. `session` holds the lease, and gets the rest. */
+void waiter_grant(Waiter *waiter, const Worker *worker, const SessionId *id, Source source,
+                  Json *session);
 void waiter_refuse(Waiter *waiter, const Notice *refusal);
 
 /* Has the series of granted sessions exist from 0. */
