@@ -81,7 +81,7 @@ Json *http_problem(int status, const char *code, const char *detail);
 void http_reply_problem(HttpExchange *exchange, Json *problem);
 
 /* Answers 200 with a stream of server-sent events, in which a comment is sent every 15 s. A client
- * that stops reading counts as having left. */
+ * that stops reading counts as having left. The request's headers are gone from here on. */
 void http_stream_begin(HttpExchange *exchange);
 void http_stream_event(HttpExchange *exchange, const char *name, const char *one_line);
 void http_stream_end(HttpExchange *exchange);

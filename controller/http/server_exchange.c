@@ -153,6 +153,16 @@ void http_reply_problem(HttpExchange *exchange, Json *problem) {
     reply(exchange, status, "application/problem+json", json_text(problem), "\n");
 }
 
+/* Thousands of streams may be open, and a bearer token alone takes a kilobyte. */
+static void drop_headers(HttpExchange *exchange) {
+    struct evkeyvalq *asked = evhttp_request_get_input_headers(exchange->request);
+    bool closes = evhttp_find_header(asked, "Connection");
+    evhttp_clear_headers(asked);
+    evhttp_clear_headers(evhttp_request_get_output_headers(exchange->request));
+    if (closes)
+        evhttp_add_header(asked, "Connection", "close");
+}
+
 void http_stream_begin(HttpExchange *exchange) {
     ignore_keep_alive(exchange);
     set_common_headers(exchange, "text/event-stream");
@@ -161,7 +171,7 @@ void http_stream_begin(HttpExchange *exchange) {
     connection_enter(exchange->connection, PHASE_STREAMING);
     evhttp_send_reply_start(exchange->request, HTTP_OK, NULL);
     evhttp_clear_headers(evhttp_request_get_output_headers(exchange->request)); /* they are sent */
-    evhttp_clear_headers(evhttp_request_get_output_headers(exchange->request));
+    drop_headers(exchange);
     connection_flush(exchange->connection);
 }
 
