@@ -1,0 +1,11 @@
+# ROWS='claims burst' picks groups of rows; test/bench/run.sh lists them.
+
+$(BUILD)/test-bench: LDLIBS += -lcriterion -pthread
+$(BUILD)/test-bench: $(call objects,test/bench) $(BUILD)/libsupport.a $(LIBRARY)
+	$(LINK)
+
+.PHONY: bench
+bench: ## Measure the servers against their baselines on a local cluster (ROWS=...)
+	@hack/setup.sh test cluster $(if $(filter kubelet,$(ROWS)),node)
+	@$(SUBMAKE) all $(BUILD)/hotpool-node $(BUILD)/test-bench $(if $(filter kubelet,$(ROWS)),images)
+	@BUILD=$(abspath $(BUILD)) test/bench/run.sh $(ROWS)

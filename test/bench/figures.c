@@ -1,0 +1,98 @@
+#include "bench/figures.h"
+
+#include "support/harness.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+
+void samples_add(Samples *samples, double value) {
+    enum {
+        CAPACITY = 1 << 16
+    };
+    if (!samples->values)
+        samples->values = scratch_keep(memory_zeroed(CAPACITY, sizeof value), free);
+    cr_assert(samples->count < CAPACITY, "too many samples");
+    samples->values[samples->count++] = value;
+}
+
+void samples_add_volley(Samples *samples, const Volley *volley) {
+    for (const Shot *shot = volley->shots; shot < volley->shots + volley->count; shot++)
+        samples_add(samples, (shot->ended - shot->sent) * 1000);
+}
+
+static int ascending(const void *a, const void *b) {
+    double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+double percentile(Samples *samples, double percent) {
+    if (!samples->count)
+        fail_test("there are no samples");
+    qsort(samples->values, samples->count, sizeof *samples->values, ascending);
+    return samples->values[(size_t)ceil((double)samples->count * percent / 100) - 1];
+}
+
+double cpu_seconds(const Server *server) {
+    clockid_t clock;
+    struct timespec used;
+    if (clock_getcpuclockid(server->process->pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
+        fail_test("the server has ended:\n%s", server_log(server));
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+double peak_mebibytes(const Server *server) {
+    const char *line = strstr(file_text(str("/proc/%d/status", server->process->pid)), "VmHWM:");
+    if (!line)
+        fail_test("the server has ended:\n%s", server_log(server));
+    return strtod(line + strlen("VmHWM:"), NULL) / 1024;
+}
+
+static void count_calls(Usage *usage, const Server *server) {
+    AUTO(free) char *metrics = text_copy(CALL(.url = str("%s/metrics", server->health))->text);
+    char *rest = metrics;
+    for (const char *line; (line = strsep(&rest, "\n"));) {
+        if (!text_after(line, "hotpool_api_requests_total{") || contains(line, "\"leases\"") ||
+            contains(line, "\"watch\""))
+            continue;
+        double count = strtod(strrchr(line, ' '), NULL);
+        usage->calls += count;
+        if (!contains(line, "\"get\"") && !contains(line, "\"list\"") &&
+            !contains(line, "reviews\""))
+            usage->writes += count;
+    }
+}
+
+static Usage add_servers(Usage usage, bool cpu) {
+    for (const Server *server = servers_first(); server; server = server->next)
+        if (server->process && cpu)
+            usage.cpu_seconds += cpu_seconds(server);
+        else if (server->process)
+            count_calls(&usage, server);
+    return usage;
+}
+
+/* Reading the counters costs CPU too, so that happens outside the span whose CPU is measured. */
+Usage usage_now(void) {
+    return add_servers(add_servers((Usage){0}, false), true);
+}
+
+Usage usage_since(Usage before) {
+    const Usage now = add_servers(add_servers((Usage){0}, true), false);
+    return (Usage){now.cpu_seconds - before.cpu_seconds, now.writes - before.writes,
+                   now.calls - before.calls};
+}
+
+void row_print(const Row *row) {
+    bool met = row->bound == AT_MOST ? row->value <= row->goal : row->value >= row->goal;
+    const char *goal =
+        row->bound ? str("%s %g", row->bound == AT_MOST ? "<=" : ">=", row->goal) : "";
+    const char *verdict = met ? "met" : "MISSED";
+    int decimals = row->value == floor(row->value) || row->value >= 100 ? 0
+                   : row->value >= 10                                   ? 1
+                   : row->value >= 0.1                                  ? 2
+                                                                        : 3;
+    printf("%-62s %7.*f %-4s %-8s %-6s %s\n", row->what, decimals, row->value, row->unit, goal,
+           row->bound ? verdict : "", text_or(row->detail, ""));
+    fflush(stdout);
+}

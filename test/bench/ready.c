@@ -1,0 +1,86 @@
+/* Readiness: the price of asking, and a herd on one cold org. */
+#include "bench/sessions.h"
+
+enum {
+    ASKERS = 64,
+    QUESTIONS = 200000,
+    STREAMS = 10000,
+    STREAMS_AT_ONCE = 500,
+};
+
+BENCHMARKS(ready);
+
+static void report_asking(const Server *shim, Target target, const char *how, Bound bound) {
+    const Crowd crowd = crowd_at(target, ASKERS);
+    const Shot question = shot_at_org(EVHTTP_REQ_GET, "running", 0, "ready", 200);
+    const Volley *first = volley_run(volley_of(ASKERS, question), crowd);
+    ASSERT_CONTAINS(first->shots->answer, "RUNNING");
+
+    const Usage before = usage_now();
+    double cpu = cpu_seconds(shim);
+    const Volley *questions = volley_run(volley_of(QUESTIONS, question), crowd);
+    cpu = cpu_seconds(shim) - cpu;
+    ROW(str("GET /ready, CPU per request, %s", how), cpu / QUESTIONS * 1e6, "us", bound, 15,
+        str("%.0f/s; %.0f API calls for %d requests", QUESTIONS / questions->seconds,
+            usage_since(before).calls, QUESTIONS));
+}
+
+static void note_parking(Worker *worker, bool gone, void *context) {
+    if (!gone && worker->standing.state == WORKER_HOT_IDLE)
+        *(Millis *)context = worker->standing.since;
+}
+
+/* The clock starts when the controller decides to park the worker, before it writes that down. */
+static void report_herd(const Server *shim) {
+    static const FleetListener PARKING = {.worker_changed = note_parking};
+    Millis parked_at = 0;
+    AUTO(fleet_free) Fleet *fleet = stage_observe(&PARKING, &parked_at);
+    Shot stream = shot_at_org(EVHTTP_REQ_POST, "cold", 0, "ready", 200);
+    stream.stream = true;
+    Volley *waves[STREAMS / STREAMS_AT_ONCE];
+    for (size_t i = 0; i < COUNT_OF(waves); i++) {
+        waves[i] = volley_start(volley_of(STREAMS_AT_ONCE, stream),
+                                crowd_at(target_of_shim(shim), STREAMS_AT_ONCE));
+        for (size_t j = 0; j < STREAMS_AT_ONCE; j++)
+            RUN_UNTIL(waves[i]->shots[j].begun > 0);
+    }
+
+    const char *worker = worker_await("cold-0", NULL);
+    run_for(SECOND);
+    api_patch(
+        PODS, str("%s/status", worker),
+        "{'status': {'phase': 'Running', 'podIP': '127.0.0.1', 'podIPs': [{'ip': '127.0.0.1'}]}}");
+    run_for(SECOND);
+    worker_set_ready(worker, true);
+    for (size_t i = 0; i < COUNT_OF(waves); i++)
+        volley_wait(waves[i]);
+    Millis told_at = clock_wall();
+    RUN_UNTIL(parked_at);
+    for (size_t i = 0; i < STREAMS; i++)
+        ASSERT_CONTAINS(waves[i / STREAMS_AT_ONCE]->shots[i % STREAMS_AT_ONCE].answer,
+                        "event: ready");
+
+    ROW("10,000 streams on one cold org: pods", (double)worker_count("cold-0", NULL), "", AT_MOST,
+        1);
+    ROW("10,000 streams: the shim's peak RSS, without TLS", peak_mebibytes(shim), "MiB", AT_MOST,
+        50);
+    ROW("10,000 streams: until all are told", (double)(told_at - parked_at), "ms", AT_MOST, 200);
+}
+
+Test(ready, asking_and_waiting) {
+    stage_pool(false, NULL);
+    stage_orgs("running", 1, NULL);
+    stage_orgs("cold", 1, "'image': '" IMAGE_MANUAL "'");
+    stage_workers("running", 1);
+    stage_controller();
+    Server *guarded = stage_shim(true);
+    Server *plain =
+        shim_start(&(ServerOptions){.flags = WORDS("--log-level", "info", "--auth", "kubernetes")});
+    stage_settle();
+    report_asking(plain, (Target){target_of_shim(plain).port, false, guarded->token}, "with auth",
+                  AT_MOST);
+    report_asking(guarded, target_of_shim(guarded), "with auth and TLS", NO_GOAL);
+    server_stop(guarded);
+    server_stop(plain);
+    report_herd(stage_shim(false));
+}

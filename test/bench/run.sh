@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Usage: run.sh [GROUP...]
+# Runs groups of benchmarks (default: all but `kubelet`), each on a new cluster, and prints the table.
+set -euo pipefail
+cd "${0%/*}/../.."
+export BUILD=${BUILD:-$PWD/build}
+
+groups=(claims scale giant upkeep burst ready replay)
+for group; do
+    [[ " ${groups[*]} kubelet " == *" $group "* ]] || {
+        echo "bench: no group \"$group\"; there are: ${groups[*]} kubelet" >&2
+        exit 2
+    }
+done
+
+run_group() {
+    local bench=("$BUILD/test-bench" --jobs 1 --filter "$1/*")
+    case $1 in
+    kubelet)
+        # shellcheck disable=SC2016 # the inner shell expands them
+        hack/e2e/cluster.sh run bash -ec 'for image in "$BUILD"/images/*.tar; do
+            ctr --namespace k8s.io images import "$image" >&2; done; exec "$@"' - "${bench[@]}"
+        ;;
+    replay) hack/cluster.sh run "${bench[@]}" ;;
+    *) hack/cluster.sh run --node empty "${bench[@]}" ;;
+    esac
+}
+
+log=$(mktemp)
+trap 'rm -f "$log"' EXIT
+printf '%-62s %12s %-15s %s\n' what "measured    " goal "baseline and detail"
+status=0
+for group in "${@:-${groups[@]}}"; do
+    run_group "$group" 2>"$log" || { status=1 && cat "$log" >&2; }
+done
+exit "$status"

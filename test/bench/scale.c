@@ -1,0 +1,112 @@
+/* What changes between 100 workers and 10,000: claims, memory and the time to start. */
+#include "bench/sessions.h"
+
+enum {
+    SMALL = 100,
+    LARGE = 10000,
+    WORKERS_PER_ORG = 10,
+    BLOCK = 50,
+    BLOCKS = 20,
+    STARTS = 5,
+};
+
+BENCHMARKS(scale);
+BENCHMARKS(giant);
+
+typedef struct Servers {
+    Server *controller, *shim;
+} Servers;
+
+static Servers grow_and_start(size_t workers, size_t orgs) {
+    servers_stop_all();
+    stage_orgs("org", orgs, NULL);
+    stage_workers("org", (int64_t)(workers / orgs));
+    const Servers servers = {stage_controller(), stage_shim(true)};
+    stage_settle();
+    return servers;
+}
+
+static Servers report_claims(size_t small_orgs, size_t large_orgs, const char *shape) {
+    stage_pool(false, NULL);
+    Baseline *baseline = baseline_new(BLOCK);
+    Servers servers = grow_and_start(SMALL, small_orgs);
+    Latencies small = latencies_measure(servers.shim, baseline, BLOCKS, "org", small_orgs);
+    servers = grow_and_start(LARGE, large_orgs);
+    Latencies large = latencies_measure(servers.shim, baseline, BLOCKS, "org", small_orgs);
+    ROW(str("claim p50 at 10,000 workers %s, over that at 100", shape),
+        latency_ratio(&large.claim, &large.bare, 50) / latency_ratio(&small.claim, &small.bare, 50),
+        "x", AT_MOST, 1.1,
+        str("%s, against %s", latency_detail(&large.claim, &large.bare, 50),
+            latency_detail(&small.claim, &small.bare, 50)));
+    return servers;
+}
+
+/* The dearest kind: each needs an access review, and changes another org's status. */
+static void report_scattered_claims(const Server *shim, size_t orgs) {
+    stage_settle();
+    const Usage before = usage_now();
+    const Volley *claims =
+        volley_run(acquires_new(orgs, "org", orgs), crowd_at(target_of_shim(shim), 1));
+    stage_settle();
+    Samples times = {0};
+    samples_add_volley(&times, claims);
+    ROW("API writes per claim, one lasting session in each of 1,000 orgs",
+        usage_since(before).writes / (double)orgs, "",
+        .detail = str("p50 %.2f ms, with an access review each", percentile(&times, 50)));
+}
+
+/* The answers are read, but not parsed. */
+static double time_bare_list(Crowd lister) {
+    static const char MARK[] = "\"continue\":\"";
+    double started = clock_seconds();
+    for (const char *token = ""; token;) {
+        const Shot page = {.method = EVHTTP_REQ_GET,
+                           .expected = 200,
+                           .path = str("%s?labelSelector=hotpool.dev%%2Fpool&limit=500&continue=%s",
+                                       api_path(PODS, NULL), token)};
+        const char *mark = strstr(volley_run(volley_of(1, page), lister)->shots->answer, MARK);
+        token = mark ? mark + strlen(MARK) : NULL;
+        token = token ? str("%.*s", (int)strcspn(token, "\""), token) : NULL;
+    }
+    return clock_seconds() - started;
+}
+
+static double time_start(Server *server) {
+    server->options.unready = true;
+    double started = clock_seconds();
+    server_restart(server);
+    while (CALL(.url = str("%s/readyz", server->health))->status != 200)
+        run_for(5);
+    double took = clock_seconds() - started;
+    server_stop(server);
+    return took;
+}
+
+static void report_start(Server *server, const char *name) {
+    const Crowd lister = crowd_at(target_of_api(), 1);
+    Samples starts = {0}, lists = {0};
+    for (int i = 0; i < STARTS; i++) {
+        samples_add(&lists, time_bare_list(lister) * 1000);
+        samples_add(&starts, time_start(server) * 1000);
+    }
+    ROW(str("start to ready at 10,000 workers, %s, over a bare list", name),
+        latency_ratio(&starts, &lists, 50), "x", AT_MOST, 1.3,
+        str("%.0f ms over %.0f ms", percentile(&starts, 50), percentile(&lists, 50)));
+}
+
+Test(scale, in_a_thousand_orgs) {
+    const Servers servers =
+        report_claims(SMALL / WORKERS_PER_ORG, LARGE / WORKERS_PER_ORG, "in 1,000 orgs");
+    report_scattered_claims(servers.shim, LARGE / WORKERS_PER_ORG);
+    ROW("peak RSS at 10,000 workers in 1,000 orgs, controller", peak_mebibytes(servers.controller),
+        "MiB", AT_MOST, 35);
+    ROW("peak RSS at 10,000 workers in 1,000 orgs, shim", peak_mebibytes(servers.shim), "MiB",
+        AT_MOST, 35);
+    servers_stop_all();
+    report_start(servers.controller, "controller");
+    report_start(servers.shim, "shim");
+}
+
+Test(giant, in_one_org) {
+    report_claims(1, 1, "in one org");
+}

@@ -1,0 +1,190 @@
+#include "bench/stage.h"
+
+#include "fleet/write.h"
+#include "kube/yaml.h"
+#include "model/pod.h"
+#include "model/roster.h"
+#include "model/template.h"
+#include "support/tenant.h"
+
+enum {
+    SEEDING_CLIENTS = 16
+};
+
+void stage_end(void) {
+    servers_stop_all();
+    scratch_release_all();
+}
+
+/* A first controller makes the signing key and the certificate. */
+void stage_pool(bool hooks, const char *args) {
+    Error error;
+    const char *example = file_text("manifests/examples/pool.yaml");
+    Json *pool = scratch_tree(yaml_to_json(example, strlen(example), &error));
+    cr_assert(pool, "%s", error.message);
+    Json *spec = JSON_AT(pool, "spec");
+    json_set(spec, "maxWorkers", json_int(20000));
+    json_set(spec, "defaultTTL", json_string("24h"));
+    json_set(spec, "reuseWithoutReset", json_boolean(!hooks));
+    if (!hooks)
+        json_object_object_del(spec, "hooks");
+    if (args)
+        json_set(json_item(JSON_AT(spec, "template", "spec", "containers"), 0), "args",
+                 json_object_get(scratch_json(args)));
+    api_create(POOLS, POOL, json_text(pool));
+
+    Server *controller = stage_controller();
+    EVENTUALLY(api_get(SECRETS, "hotpool-signing-key") && api_get(SECRETS, "hotpool-shim-tls"));
+    server_stop(controller);
+}
+
+Shot shot_creating(Kind kind, Json *object) {
+    return (Shot){.method = EVHTTP_REQ_POST,
+                  .path = api_path(kind, NULL),
+                  .body = str("%s", json_text(object)),
+                  .expected = 201};
+}
+
+void stage_orgs(const char *prefix, size_t count, const char *fields) {
+    AUTO(fleet_free) Fleet *fleet = stage_observe(NULL, NULL);
+    Volley *creates = volley_new(count);
+    creates->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = str("%s-%zu", prefix, i);
+        const char *org = str("{'apiVersion': 'hotpool.dev/v1alpha1', 'kind': 'Org', 'metadata': "
+                              "{'name': '%s'}, 'spec': {'pool': '" POOL "', %s}}",
+                              name, text_or(fields, ""));
+        if (!fleet_org_named(fleet, world_namespace(), name))
+            creates->shots[creates->count++] = shot_creating(ORGS, scratch_json(org));
+    }
+    volley_run(creates, crowd_at(target_of_api(), SEEDING_CLIENTS));
+}
+
+static void on_parked(const WriteResult *result, void *context) {
+    (void)context;
+    cr_assert(result->outcome == WRITE_APPLIED, "cannot park: %s",
+              text_or(result->message, "stale"));
+}
+
+static void park_when_ready(Worker *worker, bool gone, void *context) {
+    if (gone || worker->standing.state != WORKER_IDLE || !worker->vitals.ready || worker->writes)
+        return;
+    Transition park = transition_to(worker, WORKER_HOT_IDLE, CAUSE_UNCLAIMED, clock_wall());
+    park.to.activated_at = park.to.since;
+    worker_write(*(Fleet **)context, WRITER_SHIM, worker, &park, on_parked, NULL);
+}
+
+Json *stage_pod(const Fleet *fleet, Org *org, const char *name) {
+    AUTO(free) char *own_name = text_copy(name);
+    const Worker worker = {
+        .org = org,
+        .name = own_name,
+        .version = org->version,
+        .profile = org->profile,
+        .standing = {.state = WORKER_IDLE, .since = clock_wall(), .ttl = TTL_INHERITED}};
+    return pod_build(&worker, token_key_public_pem(fleet_key(fleet)));
+}
+
+/* It is bound from the start, which saves the node a write. */
+static Shot worker_creation(const Fleet *fleet, Org *org) {
+    static unsigned slot;
+    AUTO(json_free) Json *pod = stage_pod(fleet, org, str(POOL "-%u", slot++));
+    json_set(JSON_AT(pod, "spec"), "nodeName", json_string("stand-in"));
+    return shot_creating(PODS, pod);
+}
+
+void stage_workers(const char *prefix, int64_t each) {
+    static const FleetListener PARKING = {.worker_changed = park_when_ready};
+    AUTO(fleet_free) Fleet *fleet = NULL;
+    fleet = stage_observe(&PARKING, &fleet);
+    Pool *pool = stage_pool_in(fleet);
+    int64_t parked = pool->workers[WORKER_HOT_IDLE];
+    Volley *creates = volley_new((size_t)pool->spec.max_workers);
+    creates->count = 0;
+    ORGS_FOREACH(org, pool)
+        for (int64_t i = roster_size(org); i < each && org_has_prefix(org, prefix); i++)
+            creates->shots[creates->count++] = worker_creation(fleet, org);
+    volley_run(creates, crowd_at(target_of_api(), SEEDING_CLIENTS));
+    RUN_UNTIL(pool->workers[WORKER_HOT_IDLE] == parked + (int64_t)creates->count &&
+              !kube_client_busy(fleet_kube(fleet)));
+}
+
+void stage_edit(Kind kind, const char *name, const char *spec) {
+    static Crowd editor;
+    if (!editor.count)
+        editor = crowd_at(target_of_api(), 1);
+    const Shot patch = {.method = EVHTTP_REQ_PATCH,
+                        .path = api_path(kind, name),
+                        .expected = 200,
+                        .body = json_text(scratch_json(str("{'spec': %s}", spec)))};
+    volley_run(volley_of(1, patch), editor);
+}
+
+void stage_roll_out(const Pool *pool) {
+    AUTO(json_free) Json *template = json_restore(pool->spec.template);
+    json_set(template_container(template), "image", json_string("hotpool-example-worker:next"));
+    stage_edit(POOLS, POOL, str("{'template': %s}", json_text(template)));
+}
+
+Server *stage_controller(void) {
+    return controller_start(&(ServerOptions){.flags = WORDS("--log-level", "info")});
+}
+
+/* A shim speaks TLS only off loopback. */
+Server *stage_shim(bool guarded) {
+    static const char *token;
+    if (!guarded)
+        return shim_start(&(ServerOptions){.flags = WORDS("--log-level", "info")});
+    if (!token)
+        token = tenant_create_with("gateway",
+                                   "'resources': ['orgs/ready', 'orgs/sessions'], 'verbs': ['*']");
+    Server *shim = shim_start(&(ServerOptions){
+        .flags = WORDS("--log-level", "info", "--listen", "0.0.0.0:0", "--auth", "kubernetes")});
+    shim->token = token;
+    return shim;
+}
+
+/* A status is written at most once a second. */
+void stage_settle(void) {
+    for (bool busy = true; busy;) {
+        const Usage before = usage_now();
+        run_for(1100);
+        busy = usage_since(before).writes > 0;
+    }
+}
+
+static unsigned port_of(const char *url) {
+    return (unsigned)strtoul(strrchr(url, ':') + 1, NULL, 10);
+}
+
+Target target_of_shim(const Server *shim) {
+    return (Target){port_of(shim->url), shim->token != NULL, shim->token};
+}
+
+Target target_of_api(void) {
+    return (Target){port_of(cluster_fact("server")), true, cluster_fact("token")};
+}
+
+Crowd crowd_at(Target target, size_t count) {
+    return crowd_new(count, &target, 1);
+}
+
+Fleet *stage_observe(const FleetListener *listener, void *context) {
+    static const FleetListener DEAF;
+    static KubeClient *kube;
+    if (!kube)
+        kube = kube_client_new(
+            allocated(kube_config_load(cluster_path("kubeconfig"), NULL, &(Error){0})));
+    Fleet *fleet = fleet_new(&(FleetOptions){kube, world_namespace(), world_namespace(),
+                                             listener ? listener : &DEAF, context});
+    RUN_UNTIL(fleet_synced(fleet));
+    return fleet;
+}
+
+Pool *stage_pool_in(const Fleet *fleet) {
+    return fleet_pool(fleet, str("%s/" POOL, world_namespace()));
+}
+
+bool org_has_prefix(const Org *org, const char *prefix) {
+    return text_after(text_after(org->name, prefix), "-");
+}

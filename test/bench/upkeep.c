@@ -1,0 +1,169 @@
+/* A pool whose orgs each have a worker that only the floor keeps, at 100 orgs and at 1,000: what it
+ * costs at rest, and how soon it acts on a release, an expiry and an edit. */
+#include "bench/sessions.h"
+
+#include "model/roster.h"
+#include "policy/floor.h"
+
+enum {
+    BLOCK = 50,
+    BLOCKS = 8,
+    HAND_OVERS = 50,
+    FLOOR_EDITS = 20,
+    EXPIRIES = 300,
+};
+
+#define QUIET_TIME (20 * SECOND)
+
+BENCHMARKS(upkeep);
+
+static void report_quiet(void) {
+    EVENTUALLY(status_count(POOLS, POOL, "floorProtected") == 1000);
+    const Usage before = usage_now();
+    run_for(QUIET_TIME);
+    const Usage used = usage_since(before);
+    ROW("1,000 floor-protected workers at rest: writes but the Lease", used.writes, "", AT_MOST, 0,
+        str("in %d s", (int)(QUIET_TIME / SECOND)));
+    ROW("at rest: CPU of both servers, of one core", used.cpu_seconds / (QUIET_TIME / 1e3) * 100,
+        "%", AT_MOST, 0.1);
+}
+
+static void report_session_calls(const Server *shim, Baseline *baseline, const char *size) {
+    Latencies times = latencies_measure(shim, baseline, BLOCKS, "busy", 1);
+    ROW(str("release p50 over a bare PATCH, %s", size),
+        latency_ratio(&times.release, &times.bare, 50), "x",
+        .detail = latency_detail(&times.release, &times.bare, 50));
+    ROW(str("renewal p50 over a bare PATCH, %s", size),
+        latency_ratio(&times.renewal, &times.bare, 50), "x",
+        .detail = latency_detail(&times.renewal, &times.bare, 50));
+}
+
+/* From when the one worker's release is sent until the first in the queue has it. */
+static void report_hand_over(const Server *shim, size_t waiters, const char *size) {
+    const Crowd releaser = crowd_at(target_of_shim(shim), 1);
+    Shot queued = shot_at_org(EVHTTP_REQ_POST, "capped", 0, "sessions", 201);
+    queued.body = "{\"queue\": true}";
+    const Shot *holder = volley_run(volley_of(1, queued), releaser)->shots;
+    Volley *line =
+        volley_start(volley_of(waiters, queued), crowd_at(target_of_shim(shim), waiters));
+    stage_settle();
+
+    Samples times = {0};
+    for (size_t served = 0; served < waiters; served++) {
+        const Volley *release = volley_run(volley_of(1, release_of(holder)), releaser);
+        RUN_UNTIL(line->answered > served);
+        for (const Shot *shot = line->shots; shot < line->shots + waiters; shot++)
+            holder = shot->ended > holder->ended ? shot : holder;
+        if (served < HAND_OVERS)
+            samples_add(&times, (holder->ended - release->started) * 1000);
+    }
+    volley_run(volley_of(1, release_of(holder)), releaser);
+    ROW(str("queued hand-over p50, %zu waiting, %s", waiters, size), percentile(&times, 50), "ms",
+        .detail = "a release and a claim");
+}
+
+/* From when the edit is sent until a watch shows the worker retired. */
+static void report_floor_edit(const Fleet *fleet, const char *size) {
+    Samples times = {0};
+    for (int i = 0; i <= FLOOR_EDITS; i++) {
+        const Org *org = fleet_org_named(fleet, world_namespace(), str("floor-%d", i));
+        double started = clock_seconds();
+        stage_edit(ORGS, org->name, "{'defaultWorkerMinHotIdle': 0}");
+        RUN_UNTIL(org->workers[WORKER_HOT_IDLE].count == 0);
+        samples_add(&times, (clock_seconds() - started) * 1000);
+        stage_edit(ORGS, org->name, "{'defaultWorkerMinHotIdle': 1}");
+        run_for(20);
+    }
+    ROW(str("a floor edit takes effect, p50, %s", size), percentile(&times, 50), "ms");
+}
+
+static int64_t floor_workers(const Pool *pool) {
+    int64_t count = 0;
+    ORGS_FOREACH(org, pool)
+        count += org_has_prefix(org, "floor") ? roster_size(org) : 0;
+    return count;
+}
+
+static void report_rollout(const Fleet *fleet, const char *size) {
+    const Pool *pool = stage_pool_in(fleet);
+    stage_settle();
+    int64_t workers = floor_workers(pool);
+    double started = clock_seconds();
+    stage_roll_out(pool);
+    while (floor_workers(pool))
+        run_for(10);
+    double took = clock_seconds() - started;
+    ROW(str("an image rollout removes every expired worker, %s", size), took, "s",
+        .detail = str("%.1f ms for each of %d", took * 1000 / (double)workers, (int)workers));
+}
+
+typedef struct Expiries {
+    Json *due; /* by the worker's name */
+    Samples lateness;
+} Expiries;
+
+static void note_expiry(Worker *worker, bool gone, void *context) {
+    Expiries *expiries = context;
+    Millis due = JSON_INT(expiries->due, worker->name);
+    if (gone || !org_has_prefix(worker->org, "brief"))
+        return;
+    if (worker->standing.state == WORKER_HOT_IDLE)
+        json_set(expiries->due, worker->name, json_int(floor_expiry(worker)));
+    if (worker->standing.state == WORKER_RETIRED && due) {
+        samples_add(&expiries->lateness, (double)(clock_wall() - due));
+        json_set(expiries->due, worker->name, NULL);
+    }
+}
+
+/* One worker is released every 20 ms. It counts as retired once a watch shows that. */
+static void report_expiry(const Server *shim) {
+    static const FleetListener EXPIRING = {.worker_changed = note_expiry};
+    Expiries expiries = {.due = scratch_json(NULL)};
+    AUTO(fleet_free) Fleet *fleet = stage_observe(&EXPIRING, &expiries);
+    const Crowd caller = crowd_at(target_of_shim(shim), 1);
+    Shot brief = shot_at_org(EVHTTP_REQ_POST, "brief", 0, "sessions", 201);
+    brief.body = "{\"ttl\": \"1s\"}";
+    const Volley *releases = warm_releases_of(volley_run(volley_of(EXPIRIES, brief), caller));
+    for (size_t i = 0; i < EXPIRIES; i++) {
+        volley_run(volley_of(1, releases->shots[i]), caller);
+        run_for(20);
+    }
+    RUN_UNTIL(expiries.lateness.count == EXPIRIES);
+    ROW("retirement after the TTL, p99", percentile(&expiries.lateness, 99), "ms", AT_MOST, 100,
+        str("p50 %.0f ms, of %d workers", percentile(&expiries.lateness, 50), EXPIRIES));
+}
+
+static void run_at(size_t orgs, const char *size) {
+    stage_pool(false, NULL);
+    stage_orgs("floor", orgs, "'defaultWorkerMinHotIdle': 1, 'defaultWorkerTTL': '0s'");
+    stage_orgs("busy", 1, NULL);
+    stage_orgs("brief", 1, NULL);
+    stage_orgs("capped", 1, "'maxWorkers': 1");
+    stage_workers("floor", 1);
+    stage_workers("busy", BLOCK);
+    stage_workers("capped", 1);
+    if (orgs == 1000)
+        stage_workers("brief", EXPIRIES);
+    Baseline *baseline = baseline_new(BLOCK);
+    stage_controller();
+    const Server *shim = stage_shim(true);
+    stage_settle();
+
+    if (orgs == 1000) {
+        report_quiet();
+        report_expiry(shim);
+    }
+    report_session_calls(shim, baseline, size);
+    report_hand_over(shim, orgs / 2, size);
+    AUTO(fleet_free) Fleet *fleet = stage_observe(NULL, NULL);
+    report_floor_edit(fleet, size);
+    report_rollout(fleet, size);
+}
+
+Test(upkeep, at_100_orgs) {
+    run_at(100, "100 orgs");
+}
+
+Test(upkeep, at_1000_orgs) {
+    run_at(1000, "1,000 orgs");
+}
