@@ -14,11 +14,13 @@
 
 enum {
     RESERVED_DESCRIPTORS = 512, /* for the process's own calls, and its other server */
-    MAX_SPARE_CONNECTIONS = 64
+    MAX_SPARE_CONNECTIONS = 64,
+    MAX_HANDSHAKES = 2048 /* OpenSSL holds about 48 KiB for each, from its first byte */
 };
 
 static const Millis ACCEPT_PAUSE = 100;
 static const Millis GIVES_WAY_AFTER = SECOND;
+static const Millis HANDSHAKE_GIVES_WAY_AFTER = 3 * SECOND;
 
 static Metric open_connections = {.name = "hotpool_http_connections",
                                   .help = "Open connections of clients.",
@@ -64,8 +66,21 @@ static void fit_to_descriptors(HttpServer *server) {
              server->options.name, "connections", connections);
 }
 
+static bool has_many_handshakes(const HttpServer *server) {
+    return server->tls &&
+           server->phases[PHASE_ACCEPTED].count + server->phases[PHASE_READING].count >=
+               MAX_HANDSHAKES;
+}
+
+static void close_stalled_handshakes(HttpServer *server) {
+    const PhaseQueue *reading = &server->phases[PHASE_READING];
+    while (reading->oldest && clock_steady() - reading->oldest->since >= HANDSHAKE_GIVES_WAY_AFTER)
+        connection_close(reading->oldest);
+}
+
 static bool has_place(const HttpServer *server) {
-    return server->connection_count < server->options.max_connections + server->spare_connections;
+    return !has_many_handshakes(server) &&
+           server->connection_count < server->options.max_connections + server->spare_connections;
 }
 
 static void pause_accepting(HttpServer *server) {
@@ -95,6 +110,8 @@ static bool make_room(HttpServer *server) {
 
 static void resume_accepting(void *context) {
     HttpServer *server = context;
+    if (has_many_handshakes(server))
+        close_stalled_handshakes(server);
     make_room(server);
     if (has_place(server))
         evconnlistener_enable(server->listener);

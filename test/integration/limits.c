@@ -59,6 +59,17 @@ Test(limits, unfinished_requests_cannot_take_the_memory) {
     assert_serves(shim);
 }
 
+Test(limits, unfinished_handshakes_cannot_take_the_memory) {
+    controller_start(NULL);
+    Server *shim = shim_start(&(ServerOptions){
+        .flags = WORDS("--listen", "0.0.0.0:0", "--auth", "kubernetes"), .limit = MEMORY_CAP});
+    Raw **crowd = raw_crowd(shim->url, 4000, "\x16\x03");
+    EVENTUALLY(raw_ended(crowd[0]));
+    cr_assert_leq(metric_of(shim, "hotpool_http_connections", "api"), 2050);
+    raw_crowd_close(crowd);
+    EVENTUALLY(metric_of(shim, "hotpool_http_connections", "api") == 0);
+}
+
 Test(limits, waiters_are_capped_for_each_org_and_in_all) {
     Server *shim = start(
         (ServerOptions){.flags = WORDS("--max-waiters", "30", "--max-waiters-per-org", "20")});

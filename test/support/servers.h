@@ -15,7 +15,7 @@ typedef struct ServerOptions {
 #ifdef __SANITIZE_ADDRESS__
 #define MEMORY_CAP NULL
 #else
-#define MEMORY_CAP "--data=134217728"
+#define MEMORY_CAP "--data=201326592"
 #endif
 
 typedef struct Server {
