@@ -246,8 +246,9 @@ void session_op_detach(SessionOp *op) {
 }
 
 void session_ops_cancel_all(Admission *admission) {
-    while (admission->session_ops)
-        op_free(admission->session_ops);
+    SessionOp *op, *next;
+    DL_FOREACH_SAFE(admission->session_ops, op, next)
+        op_free(op);
 }
 
 Json *session_lease_encode(const Admission *admission, const Uid *worker,
