@@ -2,7 +2,7 @@
 #include "bench/sessions.h"
 
 enum {
-    ASKERS = 64,
+    ASKERS = 50,
     QUESTIONS = 200000,
     STREAMS = 10000,
     STREAMS_AT_ONCE = 500,
@@ -10,19 +10,30 @@ enum {
 
 BENCHMARKS(ready);
 
-static void report_asking(const Server *shim, Target target, const char *how, Bound bound) {
+/* In microseconds. The first answers, for which the connections are opened, do not count. */
+static double cpu_per_request(const Server *shim, Target target, Shot question,
+                              const char *answer) {
     const Crowd crowd = crowd_at(target, ASKERS);
-    const Shot question = shot_at_org(EVHTTP_REQ_GET, "running", 0, "ready", 200);
-    const Volley *first = volley_run(volley_of(ASKERS, question), crowd);
-    ASSERT_CONTAINS(first->shots->answer, "RUNNING");
+    ASSERT_CONTAINS(volley_run(volley_of(ASKERS, question), crowd)->shots->answer, answer);
+    double before = cpu_seconds(shim);
+    volley_run(volley_of(QUESTIONS, question), crowd);
+    return (cpu_seconds(shim) - before) / QUESTIONS * 1e6;
+}
 
+/* /healthz shows what the HTTP server and the kernel take for any request. */
+static void report_asking(const Server *plain, const Server *guarded) {
+    const Shot ready = shot_at_org(EVHTTP_REQ_GET, "running", 0, "ready", 200);
+    const Shot health = {.method = EVHTTP_REQ_GET, .path = "/healthz", .expected = 200};
+    double least =
+        cpu_per_request(plain, (Target){port_of(plain->health), false, NULL}, health, "ok");
     const Usage before = usage_now();
-    double cpu = cpu_seconds(shim);
-    const Volley *questions = volley_run(volley_of(QUESTIONS, question), crowd);
-    cpu = cpu_seconds(shim) - cpu;
-    ROW(str("GET /ready, CPU per request, %s", how), cpu / QUESTIONS * 1e6, "us", bound, 15,
-        str("%.0f/s; %.0f API calls for %d requests", QUESTIONS / questions->seconds,
+    double cpu = cpu_per_request(plain, (Target){port_of(plain->url), false, guarded->token}, ready,
+                                 "RUNNING");
+    ROW("GET /ready, CPU per request, with auth", cpu, "us", AT_MOST, 15,
+        str("/healthz takes %.1f us; %.0f API calls for %d requests", least,
             usage_since(before).calls, QUESTIONS));
+    ROW("GET /ready, CPU per request, with auth and TLS",
+        cpu_per_request(guarded, target_of_shim(guarded), ready, "RUNNING"), "us", NO_GOAL);
 }
 
 static void note_parking(Worker *worker, bool gone, void *context) {
@@ -77,9 +88,7 @@ Test(ready, asking_and_waiting) {
     Server *plain =
         shim_start(&(ServerOptions){.flags = WORDS("--log-level", "info", "--auth", "kubernetes")});
     stage_settle();
-    report_asking(plain, (Target){target_of_shim(plain).port, false, guarded->token}, "with auth",
-                  AT_MOST);
-    report_asking(guarded, target_of_shim(guarded), "with auth and TLS", NO_GOAL);
+    report_asking(plain, guarded);
     server_stop(guarded);
     server_stop(plain);
     report_herd(stage_shim(false));

@@ -16,11 +16,7 @@ done
 run_group() {
     local bench=("$BUILD/test-bench" --jobs 1 --filter "$1/*")
     case $1 in
-    kubelet)
-        # shellcheck disable=SC2016 # the inner shell expands them
-        hack/e2e/cluster.sh run bash -ec 'for image in "$BUILD"/images/*.tar; do
-            ctr --namespace k8s.io images import "$image" >&2; done; exec "$@"' - "${bench[@]}"
-        ;;
+    kubelet) hack/e2e/cluster.sh run test/bench/on-node.sh "${bench[@]}" ;;
     replay) hack/cluster.sh run "${bench[@]}" ;;
     *) hack/cluster.sh run --node empty "${bench[@]}" ;;
     esac

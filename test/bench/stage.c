@@ -153,7 +153,7 @@ void stage_settle(void) {
     }
 }
 
-static unsigned port_of(const char *url) {
+unsigned port_of(const char *url) {
     return (unsigned)strtoul(strrchr(url, ':') + 1, NULL, 10);
 }
 

@@ -38,6 +38,7 @@ Server *stage_shim(bool guarded);
 /* Waits until the servers have stopped writing. */
 void stage_settle(void);
 
+unsigned port_of(const char *url);
 Target target_of_shim(const Server *shim);
 Target target_of_api(void);
 Crowd crowd_at(Target target, size_t count);
