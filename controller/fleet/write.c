@@ -124,10 +124,11 @@ static void retry(WorkerWrite *write, Callback *step, const char *message) {
 /* Judges by a cache that is at least as new as the last attempt. */
 static void judge(WorkerWrite *write) {
     const Worker *worker = worker_write_subject(write);
-    bool unchanged = worker && worker->revision == write->revision;
-    if (unchanged && write->in_doubt)
-        retry(write, send_patch, "the API server did not confirm the write");
-    else if (worker && write->in_doubt && standing_equal(&worker->standing, &write->to))
+    /* A claim's session is its own, even if something that repeats requests reported a conflict. */
+    bool may_have_landed = write->in_doubt || write->cause == CAUSE_CLAIMED;
+    if (worker && worker->revision == write->revision)
+        retry(write, send_patch, "the API server did not apply the write");
+    else if (worker && may_have_landed && standing_equal(&worker->standing, &write->to))
         finish(write, WRITE_APPLIED, NULL);
     else
         finish(write, WRITE_STALE, NULL);

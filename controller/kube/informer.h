@@ -50,7 +50,7 @@ Millis informer_silence(const Informer *informer);
 void informer_offer(Informer *informer, Json *object);
 
 /* Removes an entry now, if its UID matches, because the object is known to be gone. The watch's
- * late events for that UID do not bring it back. */
+ * late events for that UID do not bring it back, but an offer of it does: the report was wrong. */
 void informer_forget(Informer *informer, const char *namespace, const char *name, const char *uid);
 
 /* An object's resourceVersion as a number; 0 if it has none. */

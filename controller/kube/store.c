@@ -145,7 +145,10 @@ void store_offer(Store *store, Json *object) {
         return;
     Entry *entry = find(store, key_of_object(object));
     uint64_t version = kube_object_version(object);
-    if (version > store->position && is_news(entry, version))
+    bool revived = has_uid(entry, uid_of(object)) && entry->gone && version >= entry->version;
+    if (revived)
+        entry->gone = false;
+    if (revived || (version > store->position && is_news(entry, version)))
         put(store, entry, object)->learned_in = store->round;
 }
 

@@ -26,9 +26,8 @@ static Task *request_task(Term *term, Request *request) {
     return task;
 }
 
-/* A conflict means that the name is another request's by now. */
-static bool is_gone(const KubeReply *reply) {
-    return reply->outcome == KUBE_NOT_FOUND || reply->outcome == KUBE_CONFLICT;
+static bool is_settled(const KubeReply *reply) {
+    return reply->outcome == KUBE_OK || reply->outcome == KUBE_NOT_FOUND;
 }
 
 static void forget(const Task *task) {
@@ -42,8 +41,7 @@ static void on_answered(const KubeReply *reply, void *context) {
         fleet_offer(task->term->fleet, &KUBE_REQUESTS, reply->object);
     else if (reply->outcome == KUBE_NOT_FOUND)
         forget(task);
-    task_finish(task, "request", "answer",
-                reply->outcome == KUBE_OK || is_gone(reply) ? NULL : reply->message);
+    task_finish(task, "request", "answer", is_settled(reply) ? NULL : reply->message);
 }
 
 void request_answer(Term *term, Request *request, const Notice *answer) {
@@ -62,10 +60,9 @@ void request_answer(Term *term, Request *request, const Notice *answer) {
 static void on_dropped(const KubeReply *reply, void *context) {
     Task *task = context;
     task->call = NULL;
-    bool done = reply->outcome == KUBE_OK || is_gone(reply);
-    if (done)
+    if (is_settled(reply))
         forget(task);
-    task_finish(task, "request", "delete", done ? NULL : reply->message);
+    task_finish(task, "request", "delete", is_settled(reply) ? NULL : reply->message);
 }
 
 void request_drop(Term *term, Request *request) {

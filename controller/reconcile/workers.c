@@ -68,7 +68,7 @@ static void on_deleted(const KubeReply *reply, void *context) {
     Task *task = context;
     task->call = NULL;
     Worker *worker = task_worker(task);
-    bool gone = reply->outcome == KUBE_NOT_FOUND || reply->outcome == KUBE_CONFLICT;
+    bool gone = reply->outcome == KUBE_NOT_FOUND;
     if (gone)
         fleet_forget(task->term->fleet, &KUBE_PODS, task->namespace, task->name, &task->uid);
     else if (worker && reply->outcome == KUBE_OK)

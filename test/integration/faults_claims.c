@@ -168,3 +168,31 @@ Test(faulty_claims, never_take_another_orgs_worker_that_has_a_stale_name) {
     ASSERT_PROBLEM(shim_post(shim, "acme", "sessions", NULL), 503, "capacity_exhausted");
     cr_assert(worker_is(successor.worker, "hot_idle"));
 }
+
+Test(faulty_claims, keep_their_worker_when_a_gateway_repeats_the_write) {
+    release(shim, claim_despite("'fault': 'lose', 'status': 409"));
+}
+
+Test(faulty_claims, give_up_on_a_conflict_that_never_ends) {
+    Session session = acquire(shim, "acme", NULL);
+    size_t before = proxy_count(shim_proxy, "patch", "pods");
+    proxy_inject(shim_proxy, "'fault': 'refuse', 'status': 409, 'verb': 'patch'");
+    ASSERT_PROBLEM(try_renew(shim, session), 503, "unavailable");
+    cr_assert_lt(proxy_count(shim_proxy, "patch", "pods") - before, 20);
+}
+
+Test(faulty_claims, outlive_a_false_report_that_their_pod_is_gone) {
+    Session session = acquire(shim, "acme", NULL);
+    proxy_inject(shim_proxy, "'fault': 'refuse', 'status': 404, 'verb': 'patch', 'times': 1");
+    ASSERT_PROBLEM(try_renew(shim, session), 410, "worker_lost");
+    ASSERT_STATUS(try_renew(shim, session), 200);
+}
+
+Test(faulty_claims, leave_nothing_behind_when_deletes_meet_a_conflict) {
+    proxy_inject(controller_proxy,
+                 "'fault': 'refuse', 'status': 409, 'verb': 'delete', 'times': 3");
+    Session session = acquire(shim, "acme", NULL);
+    ASSERT_STATUS(try_discard(shim, session), 204);
+    EVENTUALLY(worker_gone(session));
+    EVENTUALLY(json_count(api_list(REQUESTS, NULL)) == 0);
+}

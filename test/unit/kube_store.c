@@ -73,10 +73,16 @@ Test(store, keeps_a_forgotten_object_out_but_takes_its_successor) {
     ASSERT_TEXT(story, "");
     store_forget(&store, NULL, "pod", "a");
     store_changed(&store, pod("a", 11), false);
-    store_offer(&store, pod("a", 12));
     store_changed(&store, pod("a", 13), true);
     store_changed(&store, pod("b", 14), false);
     ASSERT_TEXT(story, "-a@10 +b@14 ");
+}
+
+Test(store, takes_a_forgotten_object_back_when_a_read_finds_it) {
+    store_forget(&store, NULL, "pod", "a");
+    store_offer(&store, pod("a", 10));
+    store_changed(&store, pod("a", 11), false);
+    ASSERT_TEXT(story, "-a@10 +a@10 ~a@11 ");
 }
 
 Test(store, reports_only_the_differences_after_a_list) {
