@@ -24,6 +24,10 @@ void ticket_forget(Ticket *ticket) {
 /* Should the delete be lost, the request's deadline ends it. */
 void ticket_drop(Ticket *ticket) {
     leave_desk(ticket);
+    if (ticket->create && kube_call_is_queued(ticket->create)) {
+        ticket_forget(ticket);
+        return;
+    }
     if (ticket->create)
         return; /* the delete could overtake it */
     kube_call(fleet_kube(ticket->admission->fleet), &(KubeRequest){.verb = KUBE_DELETE,

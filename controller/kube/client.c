@@ -274,6 +274,10 @@ void kube_call_cancel(KubeCall *call) {
         call_close(call);
 }
 
+bool kube_call_is_queued(const KubeCall *call) {
+    return call->state == CALL_QUEUED;
+}
+
 size_t kube_client_busy(const KubeClient *client) {
     return client->busy;
 }

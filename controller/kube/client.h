@@ -89,5 +89,8 @@ KubeCall *kube_call(KubeClient *client, const KubeRequest *request);
 /* No callback runs after this, and a call that is still queued is never sent. Accepts NULL. */
 void kube_call_cancel(KubeCall *call);
 
+/* Whether the call still waits for a place in its lane. */
+bool kube_call_is_queued(const KubeCall *call);
+
 /* The number of calls that are queued or in flight, lists and watches aside. */
 size_t kube_client_busy(const KubeClient *client);

@@ -196,3 +196,12 @@ Test(faulty_claims, leave_nothing_behind_when_deletes_meet_a_conflict) {
     EVENTUALLY(worker_gone(session));
     EVENTUALLY(json_count(api_list(REQUESTS, NULL)) == 0);
 }
+
+Test(faulty_claims, ask_for_no_worker_once_their_caller_has_left) {
+    proxy_inject(shim_proxy, "'fault': 'hold', 'verb': 'create', 'resource': 'workerrequests'");
+    for (int i = 0; i < 40; i++)
+        ASSERT_PROBLEM(shim_post(shim, "acme", "sessions", "{'timeout': '1ms'}"), 504, "timeout");
+    proxy_heal(shim_proxy);
+    acquire(shim, "acme", NULL);
+    cr_assert_lt(proxy_count(shim_proxy, "create", "workerrequests"), 20);
+}
