@@ -215,6 +215,7 @@ WorkerWrite *worker_write(Fleet *fleet, Writer writer, Worker *worker, const Tra
         .to = transition->to, .patch = transition_patch(worker, transition),
         .started = clock_steady(), .done = done, .context = context);
     worker->writes++;
+    worker->bound_for = transition->to.state;
     send_patch(write);
     return write;
 }

@@ -34,7 +34,8 @@ typedef struct Worker {
 
     /* Known to this process only. */
     Millis seen_at;
-    unsigned writes; /* in flight */
+    unsigned writes;       /* in flight */
+    WorkerState bound_for; /* by the latest of them */
     Activation activation;
     char *activation_error; /* the hook's latest failure */
     bool stray;             /* it only looks like one of the pool's pods */
@@ -55,6 +56,11 @@ DEFINE_AUTO(Worker, worker_free)
 static inline bool worker_is_leaving(const Worker *worker) {
     return worker->standing.state == WORKER_RETIRED || worker->vitals.exited ||
            worker->vitals.terminating;
+}
+
+/* Whether this process has a write in flight that would put it in this state. */
+static inline bool worker_is_bound_for(const Worker *worker, WorkerState state) {
+    return worker->writes && worker->bound_for == state;
 }
 
 /* How its start is getting on, or why it is gone, under the given refusal. */

@@ -22,8 +22,12 @@ int64_t caps_pool_room(const Pool *pool) {
 
 bool caps_forbid_parking(const Worker *worker) {
     const Org *org = worker->org;
-    return !profile_equal(worker->profile, org->profile) &&
-           org->workers[WORKER_HOT_IDLE].count >= org->spec.max_workers;
+    if (profile_equal(worker->profile, org->profile) || org->spec.max_workers == UNLIMITED)
+        return false;
+    int64_t parked = org->workers[WORKER_HOT_IDLE].count;
+    WORKERS_FOREACH(other, org, WORKER_HOT)
+        parked += other != worker && worker_is_bound_for(other, WORKER_HOT_IDLE);
+    return parked >= org->spec.max_workers;
 }
 
 bool caps_fit_under_ceiling(const Org *org, Footprint *parked, Profile profile) {

@@ -117,13 +117,14 @@ void plan_parked(Plan *plan) {
         plan->early_loss |= prewarm_is_early_loss(worker, cause, plan->at.now);
         if (cause)
             plan_retire(plan, worker, cause);
-        else
+        else if (!worker_is_bound_for(worker, WORKER_RETIRED))
             workers[kept.count++] = worker;
     }
     /* Without a version, no floor can tell what it protects; a typo must not cost the workers. */
+    if (org_is_settled(org) || (!org_obstacle(org).refusal && !floor_total(org, plan->at.now)))
+        retire_expired(&kept);
     if (!org_is_settled(org))
         return;
-    retire_expired(&kept);
     retire_over_ceiling(&kept);
     reap_one_outdated(&kept);
     pin_floor_workers(&kept);

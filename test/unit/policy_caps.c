@@ -100,3 +100,11 @@ Test(caps, answer_a_request_only_once) {
     request->answer = plan_answer(scene.org, REFUSAL_ORG_CAP_REACHED);
     ASSERT_COUNT(scene_plan()->step_count, 0);
 }
+
+Test(caps, count_a_worker_that_is_just_being_parked) {
+    scene_org("'maxWorkers': 1");
+    Worker *first = scene_worker(WORKER_HOT, LARGE_PROFILE, 0);
+    first->writes = 1;
+    first->bound_for = WORKER_HOT_IDLE;
+    cr_assert(caps_forbid_parking(scene_worker(WORKER_HOT, LARGE_PROFILE, 0)));
+}

@@ -108,9 +108,22 @@ Test(floor, takes_the_ttl_from_the_request_then_the_org_then_the_pool) {
 }
 
 Test(floor, keeps_everything_while_the_version_is_unknown) {
+    scene_org("'defaultWorkerMinHotIdle': 1");
     scene_parked(EXPIRED);
+    const Worker *worker = scene_parked(EXPIRED);
     org_settle(scene.org, NULL);
     ASSERT_COUNT(scene_plan()->step_count, 0);
+    scene.org->spec.floor = 0;
+    ASSERT_FATE(scene_plan(), worker, CAUSE_EXPIRED);
+}
+
+Test(floor, does_not_count_on_a_worker_whose_retirement_is_in_flight) {
+    scene_org("'defaultWorkerMinHotIdle': 1");
+    const Worker *older = scene_parked(2 * EXPIRED);
+    Worker *going = scene_parked(EXPIRED);
+    going->writes = 1;
+    going->bound_for = WORKER_RETIRED;
+    ASSERT_FATE(scene_plan(), older, CAUSE_NONE);
 }
 
 Test(floor, holds_for_other_profiles_that_have_one_of_their_own) {
