@@ -108,8 +108,8 @@ static bool awaits_reset(const SessionOp *op, const Worker *worker) {
 static void start_reset(SessionOp *op, const Worker *worker) {
     op->stage = STAGE_DIRTY;
     if (awaits_reset(op, worker) && worker->ip && worker->reset_hook)
-        op->hook =
-            hook_call(op->admission->fleet, worker, TOKEN_RESET, RESET_TIMEOUT, on_reset, op);
+        op->hook = hook_call(op->admission->fleet, worker, TOKEN_RESET,
+                             (HookTimeouts){.whole = RESET_TIMEOUT}, on_reset, op);
     else
         advance(op);
 }

@@ -40,5 +40,9 @@ static inline Millis millis_max(Millis a, Millis b) {
     return a > b ? a : b;
 }
 
+static inline Millis millis_clamp(Millis value, Millis least, Millis most) {
+    return millis_min(millis_max(value, least), most);
+}
+
 /* The pause after the given number of failures in a row: `first`, doubling up to `limit`. */
 Millis backoff_delay(unsigned failures, Millis first, Millis limit);

@@ -3,15 +3,15 @@
 /* Covers the difference between this machine's clock and the worker's. */
 #define CLOCK_ALLOWANCE MINUTE
 
-HttpCall *hook_call(const Fleet *fleet, const Worker *worker, TokenPurpose purpose, Millis timeout,
-                    HttpDone *done, void *context) {
+HttpCall *hook_call(const Fleet *fleet, const Worker *worker, TokenPurpose purpose,
+                    HookTimeouts timeouts, HttpDone *done, void *context) {
     char *path;
     const char *hook = purpose == TOKEN_ACTIVATE ? worker->activate_hook : worker->reset_hook;
     unsigned port = (unsigned)strtoul(hook, &path, 10);
     AUTO(free) char *url = text_format("http://%s%s", host_port(worker->ip, port).text, path);
 
     const TokenClaims claims = {purpose, worker->standing.epoch,
-                                clock_wall() + timeout + CLOCK_ALLOWANCE};
+                                clock_wall() + timeouts.whole + CLOCK_ALLOWANCE};
     AUTO(free) char *token = token_sign(fleet_key(fleet), worker->uid.text, &claims);
     AUTO(free) char *authorization = text_format("Authorization: Bearer %s", token);
     AUTO(json_free)
@@ -26,7 +26,8 @@ HttpCall *hook_call(const Fleet *fleet, const Worker *worker, TokenPurpose purpo
                                     .url = url,
                                     .headers = headers,
                                     .body = json_text(body),
-                                    .timeout = timeout,
+                                    .timeout = timeouts.whole,
+                                    .connect_timeout = timeouts.connect,
                                     .done = done,
                                     .context = context});
 }

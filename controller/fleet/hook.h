@@ -4,9 +4,14 @@
 #include "fleet/fleet.h"
 #include "http/client.h"
 
+typedef struct HookTimeouts {
+    Millis connect; /* 0 leaves it to `whole` */
+    Millis whole;
+} HookTimeouts;
+
 /* The worker must have that hook and an address, and the fleet a key. */
-HttpCall *hook_call(const Fleet *fleet, const Worker *worker, TokenPurpose purpose, Millis timeout,
-                    HttpDone *done, void *context);
+HttpCall *hook_call(const Fleet *fleet, const Worker *worker, TokenPurpose purpose,
+                    HookTimeouts timeouts, HttpDone *done, void *context);
 
 static inline bool hook_succeeded(const HttpResponse *response) {
     return response->status / 100 == 2;

@@ -3,9 +3,6 @@
 #include "fleet/hook.h"
 #include "reconcile/task.h"
 
-/* An activation may load data, so one attempt may take long. */
-#define ATTEMPT_TIMEOUT (2 * MINUTE)
-
 typedef struct Activator {
     Task task;
     Millis started;
@@ -14,8 +11,16 @@ typedef struct Activator {
 /* 25 ms for the first five seconds, then half a percent of the time so far. When very many workers
  * boot at once, all of them together get about 2,000 attempts a second. */
 static Millis pause_between_attempts(const Activator *activator) {
-    Millis own = millis_min(millis_max((clock_steady() - activator->started) / 200, 25), SECOND);
+    Millis own = millis_clamp((clock_steady() - activator->started) / 200, 25, SECOND);
     return millis_max(own, activator->task.term->activations / 2);
+}
+
+/* A new pod's network may drop packets at first, and a call may hang where the next would not. But
+ * an activation may also load data, so attempts get longer as the start goes on. */
+static HookTimeouts timeouts_of_attempt(const Activator *activator) {
+    Millis so_far = clock_steady() - activator->started;
+    return (HookTimeouts){.connect = millis_clamp(so_far / 8, 200, 5 * SECOND),
+                          .whole = millis_clamp(2 * so_far, 10 * SECOND, 5 * MINUTE)};
 }
 
 static void unmark(Task *task) {
@@ -55,8 +60,8 @@ static void attempt(void *context) {
     else if (!fleet_key(task->term->fleet) || !lease_held(task->term->lease))
         timer_start(task->timer, SECOND);
     else
-        task->hook =
-            hook_call(task->term->fleet, worker, TOKEN_ACTIVATE, ATTEMPT_TIMEOUT, on_answer, task);
+        task->hook = hook_call(task->term->fleet, worker, TOKEN_ACTIVATE,
+                               timeouts_of_attempt(context), on_answer, task);
 }
 
 void activation_start(Term *term, Worker *worker) {
