@@ -11,6 +11,7 @@ typedef struct Call {
     Route route;
     double arrived;
     AuthCheck *check;
+    KubeCall *lookup;
     SessionOp *op;
 } Call;
 
@@ -29,6 +30,7 @@ static Org *find_org(const Call *call) {
 static void on_left(void *context) {
     Call *call = context;
     auth_check_cancel(call->check);
+    kube_call_cancel(call->lookup);
     session_op_detach(call->op);
     free(call);
 }
@@ -109,16 +111,53 @@ static Notice auth_notice(const Call *call, AuthVerdict verdict) {
     return notice_of(REFUSAL_UNAVAILABLE, NULL, "the token cannot be checked at the moment");
 }
 
-static void on_verdict(AuthVerdict verdict, const char *user, void *context) {
-    Call *call = context;
-    call->check = NULL;
-    bool allowed = verdict == AUTH_ALLOWED;
-    Org *org = allowed && fleet_synced(call->admission->fleet) ? find_org(call) : NULL;
-    const Notice refusal = allowed ? dispatch(call, org, user) : auth_notice(call, verdict);
+static void conclude(Call *call, const Org *org, Notice refusal) {
     if (refusal.refusal)
         caller_refuse(&call->caller, org, &refusal);
     if (!call->op)
         free(call);
+}
+
+static void on_looked_up(const KubeReply *reply, void *context) {
+    Call *call = context;
+    call->lookup = NULL;
+    if (reply->outcome == KUBE_OK)
+        fleet_offer(call->admission->fleet, &KUBE_ORGS, reply->object);
+    Org *org = find_org(call);
+    conclude(call, org,
+             org || reply->outcome == KUBE_OK || reply->outcome == KUBE_NOT_FOUND
+                 ? dispatch(call, org, NULL)
+                 : notice_of(REFUSAL_UNAVAILABLE, NULL, "the org could not be read: %s",
+                             reply->message));
+}
+
+/* Another replica may have granted a session for an org that this one has yet to see. */
+static bool look_up_org(Call *call) {
+    const AdmissionOptions *options = &call->admission->options;
+    if (!call->route.session[0] ||
+        (options->namespace && !text_equal(options->namespace, call->route.namespace)))
+        return false;
+    call->lookup = kube_call(options->kube, &(KubeRequest){.verb = KUBE_GET,
+                                                           .resource = &KUBE_ORGS,
+                                                           .namespace = call->route.namespace,
+                                                           .name = call->route.org,
+                                                           .lane = KUBE_LANE_SESSION,
+                                                           .done = on_looked_up,
+                                                           .context = call});
+    return true;
+}
+
+static void on_verdict(AuthVerdict verdict, const char *user, void *context) {
+    Call *call = context;
+    call->check = NULL;
+    if (verdict != AUTH_ALLOWED) {
+        conclude(call, NULL, auth_notice(call, verdict));
+        return;
+    }
+    bool synced = fleet_synced(call->admission->fleet);
+    Org *org = synced ? find_org(call) : NULL;
+    if (org || !synced || !look_up_org(call))
+        conclude(call, org, dispatch(call, org, user));
 }
 
 void admission_serve(HttpExchange *exchange, void *context) {

@@ -10,8 +10,11 @@ metadata:
   name: hotpool-shim
 rules:
   - apiGroups: [hotpool.dev]
-    resources: [workerpools, orgs]
+    resources: [workerpools]
     verbs: [list, watch]
+  - apiGroups: [hotpool.dev]
+    resources: [orgs]
+    verbs: [get, list, watch]
   - apiGroups: [hotpool.dev]
     resources: [workerrequests]
     verbs: [list, watch, create, delete]

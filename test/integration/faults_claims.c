@@ -205,3 +205,14 @@ Test(faulty_claims, ask_for_no_worker_once_their_caller_has_left) {
     acquire(shim, "acme", NULL);
     cr_assert_lt(proxy_count(shim_proxy, "create", "workerrequests"), 20);
 }
+
+Test(faulty_claims, can_be_renewed_at_a_shim_that_has_not_seen_their_org) {
+    const Server *other = shim_start(NULL);
+    proxy_inject(shim_proxy, "'fault': 'hold', 'verb': 'watch'");
+    api_create(ORGS, "new", "{'spec': {'pool': '" POOL "'}}");
+    EVENTUALLY(shim_call(other, "GET", "new", "ready", NULL)->status == 200);
+    Session session = acquire(other, "new", NULL);
+    ASSERT_STATUS(try_renew(shim, session), 200);
+    release(shim, session);
+    proxy_heal(shim_proxy);
+}
