@@ -169,3 +169,20 @@ Test(prewarming, leaves_the_last_place_to_a_request) {
     ASSERT_COUNT(scene_plan()->step_count, 1);
     cr_assert(step_for(scene_plan(), STEP_SPAWN, request));
 }
+
+Test(prewarming, says_what_holds_it_back) {
+    scene_org("'prewarm': 2, 'maxWorkers': 1");
+    scene_parked(0);
+    const Plan *plan = scene_plan();
+    ASSERT_COUNT(plan->prewarming.missing, 1);
+    ASSERT_TEXT(prewarm_notice(scene.org, &plan->prewarming).reason, "OrgCapReached");
+}
+
+Test(prewarming, takes_note_of_a_worker_that_dies_young_and_unused) {
+    scene_org("'prewarm': 1");
+    Worker *worker = scene_parked(SECOND);
+    SCENE_CHANGE(worker, worker->vitals.exited = true);
+    cr_assert(scene_plan()->early_loss);
+    worker->standing.epoch = 1;
+    cr_assert_not(scene_plan()->early_loss);
+}
