@@ -136,7 +136,7 @@ Test(hooks, a_release_that_reaches_two_shims_never_resets_the_next_session) {
 }
 
 Test(hooks, try_again_when_an_activation_hangs) {
-    Hooks *hooks = pool_create_hooked(NULL);
+    hooks = pool_create_hooked(NULL);
     org_create("acme", NULL);
     hooks->activate.status = HOOK_HANGS;
     Call *call = shim_post(servers_start(), "acme", "sessions", NULL);
