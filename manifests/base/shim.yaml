@@ -53,7 +53,7 @@ spec:
               sleep: {seconds: 5}
           resources:
             requests: {cpu: 100m, memory: 64Mi}
-            limits: {memory: 512Mi}
+            limits: {memory: 1Gi} # room for all the TLS connections that the shim accepts
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:
             allowPrivilegeEscalation: false
