@@ -1,0 +1,103 @@
+/* The input is {pool, org, pods: [...], requests: [...]}. It is decoded as the servers would, and a
+ * plan is made of it, which must be safe whatever the objects hold. */
+#include "fuzz.h"
+
+#include "model/pod.h"
+#include "model/roster.h"
+#include "policy/plan.h"
+
+#define NOW ((Millis)1800000000000) /* 2027-01-15T08:00:00Z */
+
+static void add_request(Org *org, Json *object) {
+    Request request = {.seen_at = NOW - SECOND};
+    if (request_decode(&request, object) && !roster_request(org, &request.name))
+        roster_add_request(org, memory_copy(&request, sizeof request));
+}
+
+static void check_move(const Step *step) {
+    const Worker *worker = step->worker;
+    const Standing *from = &worker->standing, *to = &step->transition.to;
+    assert(from->state != WORKER_RETIRED && to->state != WORKER_HOT && to->epoch == from->epoch);
+    if (from->state == WORKER_HOT)
+        assert(to->state == WORKER_RETIRED && (worker_is_leaving(worker) || NOW >= from->deadline));
+
+    /* What is written is what will be read. */
+    AUTO(json_free) Json *patch = transition_patch(worker, &step->transition);
+    const Standing stored = standing_decode(JSON_AT(patch, "metadata"));
+    assert(standing_equal(&stored, to));
+}
+
+static void check_spawn(Org *org, const Step *step) {
+    char name[] = "pool-0";
+    const Worker wanted = {.org = org,
+                           .name = name,
+                           .version = org->version,
+                           .profile = step->profile,
+                           .standing.ttl = TTL_INHERITED};
+    AUTO(json_free) Json *pod = pod_build(&wanted, "key");
+    AUTO(worker_free) Worker *worker = NEW(Worker, .org = org);
+    worker_decode(worker, pod, NOW);
+    assert(profile_equal(worker->profile, step->profile) && !worker->vitals.resized);
+    assert(text_equal(worker->version.text, org->version.text));
+}
+
+static void check_plan(Org *org) {
+    AUTO(plan_free)
+    Plan *plan = plan_new(org, &(Circumstances){.now = NOW, .may_reap = true, .may_prewarm = true});
+    assert(plan->review_at > NOW);
+    int64_t size = pool_size(org->pool);
+    for (size_t i = 0; i < plan->step_count; i++) {
+        const Step *step = &plan->steps[i];
+        if (step->kind == STEP_MOVE)
+            check_move(step);
+        assert(step->kind != STEP_DELETE || step->worker->standing.state == WORKER_RETIRED);
+        if (step->kind != STEP_SPAWN)
+            continue;
+        size++;
+        assert(size <= org->pool->spec.max_workers && (step->request || org->spec.prewarm));
+        check_spawn(org, step);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    AUTO(json_free)
+    Json *scene = json_parse((const char *)data, size, JSON_DEPTH_OF_OBJECTS, &(Error){""});
+    if (!scene)
+        return 0;
+    AUTO(pool_free) Pool *pool = pool_new("namespace", "pool");
+    pool_decode(pool, JSON_AT(scene, "pool"));
+    Org *org = org_new(pool, "org", "org-uid");
+    org_decode(org, JSON_AT(scene, "org"), NOW);
+    org_settle(org, "key");
+    org_restore_failure(org);
+
+    Json *pods = JSON_AT(scene, "pods");
+    AUTO(free) Worker **workers = memory_zeroed(json_count(pods), sizeof(Worker *));
+    for (size_t i = 0; i < json_count(pods); i++) {
+        workers[i] = NEW(Worker, .org = org);
+        worker_decode(workers[i], json_item(pods, i), NOW);
+        /* A fuzzer cannot guess a hash, so an object without one is of the current version. */
+        if (!workers[i]->version.text[0])
+            workers[i]->version = org->version;
+        roster_add(org, workers[i]);
+    }
+    JSON_FOREACH(object, JSON_AT(scene, "requests"))
+        add_request(org, object);
+    for (Request *request = org->requests; request; request = request->hh.next)
+        if (!request->version.text[0])
+            request->version = org->version;
+
+    check_plan(org);
+
+    for (size_t i = 0; i < json_count(pods); i++) {
+        roster_remove(workers[i]);
+        worker_free(workers[i]);
+    }
+    while (org->requests) {
+        AUTO(free) Request *request = org->requests;
+        roster_remove_request(request);
+    }
+    assert(pool_size(pool) == 0 && pool->leaving == 0);
+    org_free(org);
+    return 0;
+}
