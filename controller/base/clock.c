@@ -29,13 +29,13 @@ double clock_seconds(void) {
 }
 
 Timestamp timestamp_format(Millis instant) {
-    time_t seconds = instant / SECOND;
+    Millis fraction = (instant % SECOND + SECOND) % SECOND;
+    time_t seconds = (instant - fraction) / SECOND;
     struct tm utc;
     gmtime_r(&seconds, &utc);
     Timestamp stamp;
     TEXT_PRINT(stamp.text, "%04d-%02d-%02dT%02d:%02d:%02d.%03dZ", utc.tm_year + 1900,
-               utc.tm_mon + 1, utc.tm_mday, utc.tm_hour, utc.tm_min, utc.tm_sec,
-               (int)(instant % SECOND));
+               utc.tm_mon + 1, utc.tm_mday, utc.tm_hour, utc.tm_min, utc.tm_sec, (int)fraction);
     return stamp;
 }
 

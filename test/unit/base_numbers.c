@@ -145,6 +145,10 @@ Test(timestamp, refuses_what_names_no_instant) {
         cr_assert_not(timestamp_parse(CASES[i], &instant), "%s", text_or(CASES[i], "nothing"));
 }
 
+Test(timestamp, spells_a_fraction_before_1970) {
+    cr_assert_str_eq(timestamp_format(-250).text, "1969-12-31T23:59:59.750Z");
+}
+
 Test(timestamp, reads_back_to_the_millisecond) {
     for (int i = 0; i < ROUNDS; i++) {
         Millis instant = any_below(253402300800000), read = -1;
