@@ -3,21 +3,14 @@
 #include "base/log.h"
 #include "kube/settings.h"
 
-static const char *const FILE_FIELDS[] = {"certificate-authority", "client-certificate",
-                                          "client-key", "tokenFile"};
-
 /* Random input must not choose files to read. */
-static void forget_paths(Json *entries) {
+static void forget_path(Json *entries, const char *field) {
     if (!entries)
         return;
     json_object_object_foreach(entries, name, entry) {
         (void)name;
-        for (size_t i = 0; i < COUNT_OF(FILE_FIELDS); i++) {
-            const char *path = text_or(JSON_STRING(entry, FILE_FIELDS[i]), "/");
-            assert(path[0] == '/');
-            if (entry)
-                json_object_object_del(entry, FILE_FIELDS[i]);
-        }
+        assert(text_or(JSON_STRING(entry, field), "/")[0] == '/');
+        json_object_object_del(entry, field);
     }
 }
 
@@ -49,8 +42,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     bool again = kubeconfig_merge(merged, (const char *)data, size, "/elsewhere", &error);
     assert(again && text_equal(once, json_text(merged)));
 
-    forget_paths(JSON_AT(merged, "clusters"));
-    forget_paths(JSON_AT(merged, "users"));
+    forget_path(JSON_AT(merged, "clusters"), "certificate-authority");
+    forget_path(JSON_AT(merged, "users"), "client-certificate");
+    forget_path(JSON_AT(merged, "users"), "client-key");
+    forget_path(JSON_AT(merged, "users"), "tokenFile");
     AUTO(kube_config_free) KubeConfig *config = memory_zeroed(1, sizeof *config);
     if (kubeconfig_select(merged, NULL, config, &error))
         check_settings(config);
