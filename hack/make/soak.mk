@@ -40,7 +40,8 @@ $(MUTANTS)/no-precondition $(MUTANTS)/no-fence: %: $(BUILD)/obj/%.o $(LIBRARY)
 
 soak-mutants: soak-programs ## Show that the soak catches a claim without its precondition, and a cap without its fence
 	@$(SUBMAKE) $(MUTANTS)/no-precondition $(MUTANTS)/no-fence
-	! $(call soak,no-precondition) --shim $(MUTANTS)/no-precondition --only lag-shim --duration 15s
+	! $(call soak,no-precondition) --shim $(MUTANTS)/no-precondition --only lag-shim \
+		--duration 15s --settling 30s
 	grep '^BROKEN *promise 1' $(BUILD)/soak/no-precondition/report
 	! $(call soak,no-fence) --controller $(MUTANTS)/no-fence --only late-creates --duration 65s
 	grep '^BROKEN *promise 3' $(BUILD)/soak/no-fence/report

@@ -14,7 +14,7 @@
 
 #include <inttypes.h>
 
-/* For each phase but the faulty one. Only a failing run waits it out. */
+/* For starting, healing and stopping. Only a failing run waits it out. */
 #define PATIENCE (3 * MINUTE)
 /* Longer than any TTL, so that a floor that fails to keep a worker has time to fail. */
 #define QUIET (6 * SECOND)
@@ -23,8 +23,13 @@
 
 static struct {
     const char *folder, *etcd, *proxy, *controller, *shim;
-    const char *seed, *duration, *sessions, *faults, *pace, *only;
-} given = {.seed = "1", .duration = "45s", .sessions = "0", .faults = "0", .pace = "1500ms"};
+    const char *seed, *duration, *sessions, *faults, *pace, *only, *settling;
+} given = {.seed = "1",
+           .duration = "45s",
+           .sessions = "0",
+           .faults = "0",
+           .pace = "1500ms",
+           .settling = "3m"};
 
 static const Flag FLAGS[] = {
     {"folder", "DIR", "where the records go", &given.folder, 0},
@@ -37,6 +42,7 @@ static const Flag FLAGS[] = {
     {"sessions", "N", "end sooner, after so many sessions and --faults", &given.sessions, 0},
     {"faults", "N", "see --sessions", &given.faults, 0},
     {"pace", "DURATION", "the mean time between faults, and between edits", &given.pace, 0},
+    {"settling", "DURATION", "how long the fleet gets to come to rest", &given.settling, 0},
     {"only", "FAULT", "deal this one kind of fault", &given.only, 0},
     {0},
 };
@@ -87,8 +93,8 @@ static bool run_until(const char *phase, bool (*condition)(void), Millis limit) 
     return met;
 }
 
-static void await(const char *phase, bool (*condition)(void)) {
-    if (!run_until(phase, condition, PATIENCE))
+static void await(const char *phase, bool (*condition)(void), Millis limit) {
+    if (!run_until(phase, condition, limit))
         record(RECORD_RUN, JSON_OBJECT({"stuck", json_string(phase)}));
 }
 
@@ -130,6 +136,7 @@ int main(int argc, char *argv[]) {
         !given.shim)
         flags_refuse(&COMMAND, "run this with `make soak`");
     Millis duration = duration_of(given.duration), pace = duration_of(given.pace);
+    Millis settling = duration_of(given.settling);
     srand48(number_of(given.seed));
     Error error;
     KubeConfig *config = kube_config_load(getenv("KUBECONFIG"), NULL, &error);
@@ -152,10 +159,10 @@ int main(int argc, char *argv[]) {
     faults_stop();
     clients_stop();
     tenants_restore();
-    await("healing", is_healed);
+    await("healing", is_healed, PATIENCE);
     clients_start_last();
-    await("coming to rest", is_at_rest);
+    await("coming to rest", is_at_rest, settling);
     if (!clients_active())
-        await("stopping", servers_stop);
+        await("stopping", servers_stop, PATIENCE);
     return EXIT_SUCCESS;
 }
