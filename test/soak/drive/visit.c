@@ -197,7 +197,7 @@ void visit_start(const VisitOptions *options) {
     visit->story = JSON_OBJECT(
         {"number", json_int(visit->number)}, {"org", json_string(options->tenant->org)},
         {"habit", json_string(habit->name)}, {"request", body}, {"asked", json_int(clock_wall())});
-    Millis patience = habit->hold ? MINUTE : PATIENCE;
+    Millis patience = habit->hold ? HOUR : PATIENCE;
     visit->acquisition = shim_call(&(ShimRequest){
         .method = "POST",
         .tenant = options->tenant,
