@@ -91,8 +91,12 @@ add_org() {
 }
 
 create_org() {
-    k apply -f - <<<"{apiVersion: hotpool.dev/v1alpha1, kind: Org, metadata: {name: $1},
-        spec: {pool: analytics, ${2:-}}}"
+    k apply -f - <<YAML
+apiVersion: hotpool.dev/v1alpha1
+kind: Org
+metadata: {name: $1}
+spec: {pool: analytics, ${2:-}}
+YAML
 }
 
 allow_org() {
