@@ -6,9 +6,11 @@
 
 SUITE(plugin_run);
 
-#define QUERY(token)                                                                             \
-    "curl -sS --noproxy '*' \"http://$HOTPOOL_ADDRESS/query\" -H \"Authorization: Bearer " token \
-    "\" -d '{\"sql\": \"select 6 * 7\"}'"
+static const char *query_with(const char *token) {
+    return str("curl -sS --noproxy '*' \"http://$HOTPOOL_ADDRESS/query\" -H \"Authorization: "
+               "Bearer %s\" -d '{\"sql\": \"select 6 * 7\"}'",
+               token);
+}
 
 static Server *fleet_of(const char *pool) {
     pool_create(pool);
@@ -43,7 +45,7 @@ Test(plugin_run, the_command_gets_a_session_as_the_named_account) {
     const Server *shim = guarded_shim_start(NULL);
     tenant_create("acme");
     const char *text = printed(PLUGIN("run", "acme", "--server", shim->url, "--service-account",
-                                      "acme", "--", "sh", "-c", QUERY("$HOTPOOL_TOKEN")),
+                                      "acme", "--", "sh", "-c", query_with("$HOTPOOL_TOKEN")),
                                0);
     ASSERT_CONTAINS(text, "Requested: ");
     ASSERT_CONTAINS(text, "[[42]]");
@@ -94,7 +96,7 @@ Test(plugin_run, a_signal_while_it_waits_withdraws_the_request) {
 
 Test(plugin_run, a_long_command_keeps_its_lease_and_hears_that_the_token_expired) {
     Process *process =
-        run_paused(fleet_of("{'sessionLease': '5s'}"), QUERY("$(cat $HOTPOOL_TOKEN_FILE)"));
+        run_paused(fleet_of("{'sessionLease': '5s'}"), query_with("$(cat $HOTPOOL_TOKEN_FILE)"));
     EVENTUALLY(contains(process_output(process), "HOTPOOL_TOKEN has expired"));
     proceed();
     ASSERT_CONTAINS(printed(process, 0), "[[42]]");
