@@ -62,6 +62,7 @@ Test(plugin_explain, the_forecast_is_what_the_next_request_gets) {
     org_create("globex", NULL);
     park(shim, "globex", 1, NULL);
     ASSERT_PROBLEM(expect_next(shim, "refused"), 503, "capacity_exhausted");
+    EVENTUALLY(status_count(ORGS, "globex", "hotIdle") == 1);
     ASSERT_CONTAINS(story(), "globex has 1 (1 parked)");
     api_delete(ORGS, "acme");
     servers_catch_up(ORGS, "acme");
