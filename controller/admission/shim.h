@@ -2,7 +2,7 @@
 #pragma once
 
 #include "admission/admission.h"
-#include "admission/auth.h"
+#include "auth/authorizer.h"
 #include "fleet/fleet.h"
 #include "telemetry/metrics.h"
 #include "telemetry/trace.h"

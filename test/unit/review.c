@@ -1,6 +1,6 @@
-#include "admission/review.h"
+#include "auth/review.h"
 
-#include "admission/throttle.h"
+#include "auth/throttle.h"
 #include "base/crypto.h"
 #include "support/scratch.h"
 #include "support/wait.h"

@@ -4,8 +4,8 @@
  * known caller's reviews bypass the throttles. Such rulings are evicted only by their own kind. */
 #pragma once
 
-#include "admission/review.h"
-#include "admission/throttle.h"
+#include "auth/review.h"
+#include "auth/throttle.h"
 #include "base/collections.h"
 
 typedef struct Rulings Rulings;

@@ -1,8 +1,8 @@
 /* A check needs two rulings: who the token stands for, and whether they have the permission. It is
  * judged afresh from those whenever something changes, and waits on the first that is missing. */
-#include "admission/auth.h"
+#include "auth/authorizer.h"
 
-#include "admission/ruling.h"
+#include "auth/ruling.h"
 #include "base/crypto.h"
 #include "telemetry/metrics.h"
 

@@ -1,4 +1,4 @@
-#include "admission/ruling.h"
+#include "auth/ruling.h"
 
 #include "base/log.h"
 #include "telemetry/metrics.h"

@@ -1,7 +1,7 @@
 /* TokenReview and SubjectAccessReview: what is asked, and what the answers mean. */
 #pragma once
 
-#include "admission/auth.h"
+#include "auth/authorizer.h"
 
 typedef enum ReviewKind {
     REVIEW_TOKEN,

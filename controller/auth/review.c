@@ -1,4 +1,4 @@
-#include "admission/review.h"
+#include "auth/review.h"
 
 #include "base/crypto.h"
 

@@ -1,4 +1,4 @@
-#include "admission/throttle.h"
+#include "auth/throttle.h"
 
 #include "base/collections.h"
 #include "base/text.h"
