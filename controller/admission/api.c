@@ -75,7 +75,7 @@ static bool read_params(const Call *call, const Org *org, Params *params, Error 
 }
 
 /* Unless it refuses, the exchange has been answered or is someone else's now. */
-static Notice dispatch(Call *call, Org *org, const char *user) {
+static Notice dispatch(Call *call, Org *org, const Principal *principal) {
     Admission *admission = call->admission;
     Params params;
     Error error;
@@ -95,7 +95,7 @@ static Notice dispatch(Call *call, Org *org, const char *user) {
     case ENDPOINT_AWAIT_READY:
         return flight_join(admission, org, call->caller, &params);
     case ENDPOINT_ACQUIRE:
-        return waiter_admit(admission, org, call->caller, &params, user, call->arrived);
+        return waiter_admit(admission, org, call->caller, &params, principal, call->arrived);
     default:
         return start_session_op(call, org, &params);
     }
@@ -147,7 +147,7 @@ static bool look_up_org(Call *call) {
     return true;
 }
 
-static void on_verdict(AuthVerdict verdict, const char *user, void *context) {
+static void on_verdict(AuthVerdict verdict, const Principal *principal, void *context) {
     Call *call = context;
     call->check = NULL;
     if (verdict != AUTH_ALLOWED) {
@@ -157,7 +157,7 @@ static void on_verdict(AuthVerdict verdict, const char *user, void *context) {
     bool synced = fleet_synced(call->admission->fleet);
     Org *org = synced ? find_org(call) : NULL;
     if (org || !synced || !look_up_org(call))
-        conclude(call, org, dispatch(call, org, user));
+        conclude(call, org, dispatch(call, org, principal));
 }
 
 void admission_serve(HttpExchange *exchange, void *context) {
@@ -179,8 +179,10 @@ void admission_serve(HttpExchange *exchange, void *context) {
         on_verdict(AUTH_ALLOWED, NULL, call);
         return;
     }
-    const AuthQuestion question = {http_bearer_token(exchange), call->route.namespace,
-                                   call->route.org, PERMISSIONS[call->route.endpoint]};
+    const AuthQuestion question = {.token = http_bearer_token(exchange),
+                                   .namespace = call->route.namespace,
+                                   .org = call->route.org,
+                                   .permission = PERMISSIONS[call->route.endpoint]};
     AuthCheck *check = authorizer_check(admission->authorizer, &question, on_verdict, call);
     if (check)
         call->check = check;

@@ -137,7 +137,8 @@ void claim_start(Waiter *waiter, Worker *worker) {
         ticket->claiming = true;
 
     const Tenancy tenancy = {session_id_hash(&claim->id), desk->org->pool->spec.session_lease,
-                             waiter->params.ttl, waiter->user};
+                             waiter->params.ttl,
+                             waiter->principal ? waiter->principal->name : NULL};
     const Transition transition = transition_claim(worker, &tenancy, now);
     claim->write =
         worker_write(desk->admission->fleet, WRITER_SHIM, worker, &transition, on_written, claim);

@@ -10,7 +10,9 @@ typedef struct Hold {
     Uid worker;
     SessionId id;
     Caller caller; /* without an exchange once the client has left */
+    Principal *principal;
     Timer *timer;
+    AuthCheck *check;
     SessionOp *renewal;
     UT_hash_handle hh;
 } Hold;
@@ -22,6 +24,8 @@ static void hold_end(Hold *hold, const Notice *refusal) {
     else if (hold->caller.exchange)
         http_stream_end(hold->caller.exchange);
     HASH_DEL(hold->admission->holds, hold);
+    auth_check_cancel(hold->check);
+    principal_free(hold->principal);
     session_op_detach(hold->renewal);
     timer_free(hold->timer);
     free(hold);
@@ -51,18 +55,47 @@ static void on_renewed(const Notice *refusal, const Worker *worker, void *contex
     }
 }
 
+/* Only a denial stops the renewals: an outage of the reviews must not cost a session. */
+static void on_verdict(AuthVerdict verdict, const Principal *principal, void *context) {
+    (void)principal;
+    Hold *hold = context;
+    hold->check = NULL;
+    if (verdict == AUTH_FORBIDDEN) {
+        const Notice refusal =
+            notice_of(REFUSAL_FORBIDDEN, NULL,
+                      "this caller may no longer have sessions; this one ends with its lease");
+        hold_end(hold, &refusal);
+        return;
+    }
+    hold->renewal =
+        session_op_start(hold->admission, hold->org, &hold->id, SESSION_RENEW, on_renewed, hold);
+}
+
+/* By its principal, because the token that opened the stream may have expired since. */
+static void check_permission(Hold *hold) {
+    const AuthQuestion question = {.principal = hold->principal,
+                                   .namespace = hold->org->pool->namespace,
+                                   .org = hold->org->name,
+                                   .permission = PERMISSION_SESSION_CREATE};
+    AuthCheck *check = authorizer_check(hold->admission->authorizer, &question, on_verdict, hold);
+    if (check)
+        hold->check = check;
+}
+
 static void on_timer(void *context) {
     Hold *hold = context;
-    if (hold->caller.exchange)
-        hold->renewal = session_op_start(hold->admission, hold->org, &hold->id, SESSION_RENEW,
-                                         on_renewed, hold);
-    else
+    if (!hold->caller.exchange)
         abandon(hold);
+    else if (hold->principal)
+        check_permission(hold);
+    else
+        on_verdict(AUTH_ALLOWED, NULL, hold);
 }
 
 static void on_left(void *context) {
     Hold *hold = context;
     hold->caller.exchange = NULL;
+    auth_check_cancel(TAKE(hold->check));
     session_op_detach(TAKE(hold->renewal));
     timer_start(hold->timer, PARTING_GRACE);
 }
@@ -77,9 +110,10 @@ static void hand_back(Hold *hold) {
         abandon(hold);
 }
 
-void hold_start(Admission *admission, Caller caller, const Worker *worker, const SessionId *id) {
+void hold_start(Admission *admission, Caller caller, Principal *principal, const Worker *worker,
+                const SessionId *id) {
     Hold *hold = NEW(Hold, .admission = admission, .org = worker->org, .worker = worker->uid,
-                     .id = *id, .caller = caller);
+                     .id = *id, .caller = caller, .principal = principal);
     hold->timer = timer_new(on_timer, hold);
     HASH_ADD_STR(admission->holds, worker.text, hold);
     http_on_leave(caller.exchange, on_left, hold);

@@ -42,7 +42,7 @@ static void waiter_free(Waiter *waiter) {
     desk->admission->session_waiters--;
     desk_wake(desk);
     timer_free(waiter->timer);
-    free(waiter->user);
+    principal_free(waiter->principal);
     free(waiter->status);
     free(waiter);
 }
@@ -103,7 +103,7 @@ void waiter_grant(Waiter *waiter, const Worker *worker, const SessionId *id, Sou
 
     if (waiter->params.hold) {
         caller_tell(&waiter->caller, "session", json_text(session));
-        hold_start(admission, waiter->caller, worker, id);
+        hold_start(admission, waiter->caller, TAKE(waiter->principal), worker, id);
     } else {
         caller_answer(&waiter->caller, 201, "session", json_text(session));
     }
@@ -123,7 +123,7 @@ static Notice crowding(const Desk *desk, Profile profile) {
 }
 
 Notice waiter_admit(Admission *admission, Org *org, Caller caller, const Params *params,
-                    const char *user, double arrived) {
+                    const Principal *principal, double arrived) {
     Desk *desk = desk_of(admission, org);
     Profile profile = profile_or(params->profile, org->profile);
     Notice refusal = admission_obstacle(admission, org);
@@ -133,8 +133,8 @@ Notice waiter_admit(Admission *admission, Org *org, Caller caller, const Params 
         return refusal;
 
     Waiter *waiter = NEW(Waiter, .desk = desk, .caller = caller, .params = *params,
-                         .user = text_copy(user), .arrival = desk->arrivals++, .arrived = arrived,
-                         .deadline = clock_wall() + params->timeout);
+                         .principal = principal_copy(principal), .arrival = desk->arrivals++,
+                         .arrived = arrived, .deadline = clock_wall() + params->timeout);
     waiter->params.profile = profile;
     waiter->timer = timer_new(on_timeout, waiter);
     timer_start(waiter->timer, params->timeout);

@@ -9,8 +9,8 @@
 typedef struct Waiter {
     Desk *desk;
     Caller caller;
-    Params params; /* with the profile filled in */
-    char *user;
+    Params params;        /* with the profile filled in */
+    Principal *principal; /* NULL without authentication */
     uint64_t arrival;
     double arrived;  /* by clock_seconds() */
     Millis deadline; /* on the wall clock */
@@ -28,9 +28,9 @@ typedef enum Source {
     SOURCE_COLD,
 } Source;
 
-/* Takes over the caller, unless it returns a refusal. `user` may be NULL. */
+/* Takes over the caller, unless it returns a refusal. */
 Notice waiter_admit(Admission *admission, Org *org, Caller caller, const Params *params,
-                    const char *user, double arrived);
+                    const Principal *principal, double arrived);
 
 /* Tells the waiter how it is getting on, if that is news. */
 void waiter_inform(Waiter *waiter, const Notice *status);

@@ -101,7 +101,7 @@ static bool is_printable(const char *token) {
 static Judgement consult(const AuthCheck *check, const char *key, const Principal *principal) {
     Millis now = clock_steady();
     Ruling *ruling = ruling_find(check->rulings, key);
-    if (!ruling && !is_printable(check->question.token))
+    if (!ruling && !principal && !is_printable(check->question.token))
         return (Judgement){.verdict = AUTH_UNAUTHENTICATED};
     if (!ruling || needs_review(ruling, check, now))
         ruling = request_review(check, ruling, key, principal);
@@ -117,7 +117,9 @@ static Judgement consult(const AuthCheck *check, const char *key, const Principa
 
 static Judgement judge(const AuthCheck *check) {
     const AuthQuestion *question = &check->question;
-    Judgement identity = consult(check, check->token_hash.text, NULL);
+    Judgement identity =
+        question->principal ? (Judgement){.verdict = AUTH_ALLOWED, .principal = question->principal}
+                            : consult(check, check->token_hash.text, NULL);
     if (identity.verdict != AUTH_ALLOWED)
         return identity;
     /* No org has such a name; and to the API server, an empty one would mean all of them. */
@@ -150,15 +152,11 @@ static void wait_for(AuthCheck *check, Ruling *ruling) {
     DL_APPEND(ruling->waiters, check);
 }
 
-static void deliver(const Judgement *judgement, AuthDone *done, void *context) {
-    done(judgement->verdict, judgement->principal ? judgement->principal->name : NULL, context);
-}
-
 static void finish(AuthCheck *check, const Judgement *judgement) {
     AuthDone *done = check->done;
     void *context = check->context;
     auth_check_cancel(check);
-    deliver(judgement, done, context);
+    done(judgement->verdict, judgement->principal, context);
 }
 
 static void on_recheck(void *context) {
@@ -203,19 +201,19 @@ void authorizer_free(Authorizer *authorizer) {
 
 AuthCheck *authorizer_check(Authorizer *authorizer, const AuthQuestion *question, AuthDone *done,
                             void *context) {
-    if (!text_or(question->token, NULL)) {
+    if (!question->principal && !text_or(question->token, NULL)) {
         done(AUTH_UNAUTHENTICATED, NULL, context);
         return NULL;
     }
     const AuthCheck asked = {.rulings = authorizer->rulings,
                              .question = *question,
-                             .token_hash = sha256_hex(question->token),
+                             .token_hash = sha256_hex(text_or(question->token, "")),
                              .arrived_at = clock_steady(),
                              .done = done,
                              .context = context};
     Judgement judgement = judge(&asked);
     if (!judgement.awaited) {
-        deliver(&judgement, done, context);
+        done(judgement.verdict, judgement.principal, context);
         return NULL;
     }
 

@@ -13,11 +13,24 @@ typedef enum Permission {
     PERMISSION_SESSION_DELETE,
 } Permission;
 
+/* Whom a token stands for. */
+typedef struct Principal {
+    char *name;
+    char *attributes;     /* JSON: user, uid, groups and extra, as an access review wants them */
+    char fingerprint[33]; /* of the attributes */
+} Principal;
+
+/* Both accept NULL. */
+Principal *principal_copy(const Principal *principal);
+void principal_free(Principal *principal);
+
 typedef struct AuthQuestion {
     const char *token; /* NULL if the caller sent none */
     const char *namespace;
     const char *org;
     Permission permission;
+    const Principal
+        *principal; /* from an earlier check, in place of a token; must outlive this one */
 } AuthQuestion;
 
 typedef enum AuthVerdict {
@@ -27,8 +40,8 @@ typedef enum AuthVerdict {
     AUTH_UNAVAILABLE, /* the API server is out of reach, or too many strangers are asking */
 } AuthVerdict;
 
-/* `user` is the caller's name if the verdict is AUTH_ALLOWED, and lasts for the callback. */
-typedef void AuthDone(AuthVerdict verdict, const char *user, void *context);
+/* `principal` is set if the verdict is AUTH_ALLOWED, and lasts for the callback. */
+typedef void AuthDone(AuthVerdict verdict, const Principal *principal, void *context);
 
 typedef struct AuthCheck AuthCheck;
 

@@ -27,6 +27,15 @@ static const struct {
     [PERMISSION_SESSION_DELETE] = {"sessions", "delete"},
 };
 
+Principal *principal_copy(const Principal *principal) {
+    if (!principal)
+        return NULL;
+    Principal *copy = memory_copy(principal, sizeof *principal);
+    copy->name = text_copy(principal->name);
+    copy->attributes = text_copy(principal->attributes);
+    return copy;
+}
+
 void principal_free(Principal *principal) {
     if (!principal)
         return;

@@ -10,15 +10,6 @@ typedef enum ReviewKind {
 
 extern const KubeResource REVIEW_RESOURCES[];
 
-/* Whom a token stands for. */
-typedef struct Principal {
-    char *name;
-    char *attributes;     /* JSON: user, uid, groups and extra, as an access review wants them */
-    char fingerprint[33]; /* of the attributes */
-} Principal;
-
-void principal_free(Principal *principal);
-
 Json *token_review_new(const char *token);
 
 /* NULL unless the token is good, and is meant for hotpool. */

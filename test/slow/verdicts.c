@@ -106,3 +106,14 @@ Test(verdicts, a_thousand_new_callers_at_once_are_all_served) {
     for (size_t i = 0; i < COUNT_OF(calls); i++)
         ASSERT_STATUS(calls[i], 200);
 }
+
+Test(verdicts, a_held_session_is_renewed_only_while_its_caller_is_allowed) {
+    const char *token = start();
+    pool_edit("{'sessionLease': '6s'}");
+    shim->token = token;
+    Call *stream = shim_stream(shim, "acme", "sessions", "{'hold': true}");
+    call_await(stream, "renewed");
+    tenant_revoke("acme");
+    ASSERT_PROBLEM(stream, 403, "forbidden");
+    EVENTUALLY(worker_count("acme", "hot") == 0);
+}

@@ -24,7 +24,7 @@ Test(review, accepts_a_token_only_if_the_audience_comes_back) {
 Test(review, asks_about_the_org_by_name_with_all_of_the_users_attributes) {
     AUTO(principal_free)
     Principal *ann = principal_of("'authenticated': true, 'audiences': ['api', 'hotpool'], " ANN);
-    const AuthQuestion question = {"token", "ns", "acme", PERMISSION_SESSION_UPDATE};
+    const AuthQuestion question = {"token", "ns", "acme", PERMISSION_SESSION_UPDATE, NULL};
     Json *spec = JSON_AT(scratch_tree(access_review_new(ann, &question)), "spec");
     cr_assert(json_object_equal(
                   spec, scratch_json("{'user': 'ann', 'uid': '1', 'groups': ['ops'],"
