@@ -82,7 +82,9 @@ Daemon *daemon_new(const Command *command) {
     const HttpServerOptions health = {.name = "health",
                                       .listen = given.health_listen,
                                       .max_body = 1024,
-                                      .max_connections = 64,
+                                      .max_connections = 128,
+                                      .gives_way_after =
+                                          20, /* or silent sockets could fail the probes */
                                       .handler = serve_health,
                                       .context = daemon};
     if (given.health_listen && !(daemon->health = http_server_new(&health, &error)))

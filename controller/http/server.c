@@ -19,7 +19,6 @@ enum {
 };
 
 static const Millis ACCEPT_PAUSE = 100;
-static const Millis GIVES_WAY_AFTER = SECOND;
 static const Millis HANDSHAKE_GIVES_WAY_AFTER = 3 * SECOND;
 
 static Metric open_connections = {.name = "hotpool_http_connections",
@@ -85,14 +84,15 @@ static bool has_place(const HttpServer *server) {
 
 static void pause_accepting(HttpServer *server) {
     evconnlistener_disable(server->listener);
-    timer_start(server->resume_accepting, ACCEPT_PAUSE);
+    timer_start(server->resume_accepting,
+                millis_min(ACCEPT_PAUSE, server->options.gives_way_after));
 }
 
 static bool close_one_unused(HttpServer *server) {
     static const Phase UNUSED[] = {PHASE_LINGERING, PHASE_READING, PHASE_IDLE};
     for (size_t i = 0; i < COUNT_OF(UNUSED); i++) {
         Connection *oldest = server->phases[UNUSED[i]].oldest;
-        if (oldest && clock_steady() - oldest->since >= GIVES_WAY_AFTER) {
+        if (oldest && clock_steady() - oldest->since >= server->options.gives_way_after) {
             connection_close(oldest);
             return true;
         }
@@ -181,6 +181,7 @@ HttpServer *http_server_new(const HttpServerOptions *options, Error *error) {
     HttpServer *server = NEW(HttpServer, .options = *options, .listener = listener);
     server->options.name = text_copy(options->name);
     server->options.listen = NULL;
+    server->options.gives_way_after = options->gives_way_after ? options->gives_way_after : SECOND;
     server->tls = options->tls ? http_tls_new() : NULL;
     server->resume_accepting = timer_new(resume_accepting, server);
     server->evhttp = evhttp_for(server);

@@ -25,6 +25,8 @@ typedef struct HttpServerOptions {
     bool tls;               /* refuses handshakes until it has a certificate */
     size_t max_body;        /* a larger body gets the problem 413 `too_large` */
     size_t max_connections; /* lowered, if need be, to leave descriptors for the rest */
+    /* At that cap, a connection that has been unused for so long is closed. 0 means a second. */
+    Millis gives_way_after;
     HttpHandler *handler;
     void *context;
 } HttpServerOptions;

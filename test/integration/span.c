@@ -31,7 +31,11 @@ static void release_server(void *server) {
 
 static Server *start(void) {
     spans = scratch_json("[]");
-    const HttpServerOptions options = {"otlp", "127.0.0.1:0", false, 1 << 20, 8, collect, NULL};
+    const HttpServerOptions options = {.name = "otlp",
+                                       .listen = "127.0.0.1:0",
+                                       .max_body = 1 << 20,
+                                       .max_connections = 8,
+                                       .handler = collect};
     HttpServer *collector = scratch_keep(http_server_new(&options, &(Error){0}), release_server);
     setenv("OTEL_EXPORTER_OTLP_ENDPOINT", str("http://127.0.0.1:%u", http_server_port(collector)),
            true);

@@ -45,9 +45,12 @@ static void handle(HttpExchange *exchange, void *context) {
 static void start_server(void) {
     log_configure(LOG_LEVEL_ERROR, LOG_FORMAT_TEXT);
     Error error;
-    server = http_server_new(
-        &(HttpServerOptions){"api", "127.0.0.1:0", false, MAX_BODY, MAX_CONNECTIONS, handle, NULL},
-        &error);
+    server = http_server_new(&(HttpServerOptions){.name = "api",
+                                                  .listen = "127.0.0.1:0",
+                                                  .max_body = MAX_BODY,
+                                                  .max_connections = MAX_CONNECTIONS,
+                                                  .handler = handle},
+                             &error);
 }
 
 static void stop_server(void) {

@@ -39,8 +39,12 @@ static void collect(HttpExchange *exchange, void *context) {
 
 static void start_collector(void) {
     Error error;
-    collector.server = http_server_new(
-        &(HttpServerOptions){"otlp", "127.0.0.1:0", false, 1 << 20, 8, collect, NULL}, &error);
+    collector.server = http_server_new(&(HttpServerOptions){.name = "otlp",
+                                                            .listen = "127.0.0.1:0",
+                                                            .max_body = 1 << 20,
+                                                            .max_connections = 8,
+                                                            .handler = collect},
+                                       &error);
     collector.status = 200;
     collector.spans = scratch_json("[]");
     clearenv();
