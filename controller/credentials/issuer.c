@@ -199,3 +199,10 @@ void issuer_publish_in(Issuer *issuer, const char *namespace) {
                                          AUTHORITY_CONFIG_MAP, publish, publication);
     HASH_ADD_STR(issuer->publications, namespace, publication);
 }
+
+void issuer_forget(Issuer *issuer, const char *namespace) {
+    Publication *publication;
+    HASH_FIND_STR(issuer->publications, namespace, publication);
+    if (publication && !text_equal(namespace, issuer->namespace))
+        publication_free(publication);
+}

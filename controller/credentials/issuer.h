@@ -12,3 +12,6 @@ void issuer_free(Issuer *issuer);
 
 /* Keeps the CA's ConfigMap in this namespace too. It is cheap to repeat. */
 void issuer_publish_in(Issuer *issuer, const char *namespace);
+
+/* Stops looking after that copy, and leaves it as it is. */
+void issuer_forget(Issuer *issuer, const char *namespace);

@@ -13,7 +13,8 @@
 #include <string.h>
 
 enum {
-    MAX_KEPT_CONNECTIONS = 160
+    /* libcurl counts watches too. Callers bound their calls, and with that the idle connections. */
+    MAX_KEPT_CONNECTIONS = 65536
 };
 
 typedef enum CallState {

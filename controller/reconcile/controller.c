@@ -45,13 +45,20 @@ static void on_synced(void *context) {
                                                     .context = controller});
 }
 
+static bool has_pool_in(const Fleet *fleet, const char *namespace) {
+    POOLS_FOREACH(pool, fleet)
+        if (pool->exists && text_equal(pool->namespace, namespace))
+            return true;
+    return false;
+}
+
 static void on_pool_changed(Pool *pool, void *context) {
     const Controller *controller = context;
     if (!controller->term)
         return;
-    if (!pool->exists)
-        pool_book_forget_checks(pool);
     term_review_pool(controller->term, pool, 0);
+    if (!pool->exists && !has_pool_in(controller->fleet, pool->namespace))
+        issuer_forget(controller->term->issuer, pool->namespace);
 }
 
 static void on_org_changed(Org *org, void *context) {
