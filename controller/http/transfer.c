@@ -1,5 +1,6 @@
 #include "http/transfer.h"
 
+#include <event2/util.h>
 #include <string.h>
 
 enum {
@@ -138,11 +139,17 @@ static void set_message(Transfer *transfer, const HttpRequest *request) {
         append(&transfer->headers, *header);
 }
 
+static int close_on_exec(void *unused, curl_socket_t socket, curlsocktype purpose) {
+    (void)unused, (void)purpose;
+    return evutil_make_socket_closeonexec(socket) == 0 ? CURL_SOCKOPT_OK : CURL_SOCKOPT_ERROR;
+}
+
 static void set_connection(CURL *easy, const HttpRequest *request) {
     Millis max_idle = request->max_idle ? request->max_idle : MINUTE;
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(easy, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, close_on_exec);
     curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)millis_max(request->timeout, 1));
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS,
                      (long)(request->connect_timeout ? request->connect_timeout : CONNECT_TIMEOUT));

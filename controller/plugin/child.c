@@ -29,7 +29,6 @@ static Child fork_child(void) {
 }
 
 _Noreturn static void become(char *const words[]) {
-    closefrom(STDERR_FILENO + 1);
     execvp(words[0], words);
     int cause = errno;
     tell(STYLE_BAD, "cannot run %s: %s", words[0], strerror(cause));
@@ -53,6 +52,7 @@ Child child_start_aside(const char *const words[], int output) {
     dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
+    closefrom(STDERR_FILENO + 1);
     become((char *const *)words);
 }
 
