@@ -168,7 +168,8 @@ tear_down() {
 # The janitor waits for a lock that only this script holds, and so outlives even a SIGKILL.
 create_folder() {
     local parent=/dev/shm
-    [[ -w $parent ]] || parent=/tmp
+    # A container's is too small for etcd.
+    [[ -w $parent ]] && (($(df --output=avail -m "$parent" | tail -n 1) >= 1024)) || parent=/tmp
     dir=$(realpath "$(mktemp -d "${TMPDIR:-$parent}/hotpool.XXXXXX")")
     export HOTPOOL_CLUSTER=$dir KUBECONFIG=$dir/kubeconfig KUBECACHEDIR=$dir/kubectl
     trap tear_down EXIT

@@ -81,7 +81,14 @@ need_apt() {
     fi
     "${sudo[@]}" apt-get update -qq >&2
     "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
-        -o DPkg::Lock::Timeout=300 "${missing[@]}" >&2
+        --no-remove -o DPkg::Lock::Timeout=300 "${missing[@]}" >&2
+
+    # The tests want these programs, not the services that Debian starts for them.
+    for package in "${missing[@]}"; do
+        if [[ -d /run/systemd/system && $package =~ ^(containerd|postgresql|prometheus)$ ]]; then
+            "${sudo[@]}" systemctl disable --now --quiet "$package"
+        fi
+    done
 }
 
 # conda_create PREFIX PACKAGE...
@@ -174,7 +181,8 @@ main() {
         test) apt+=("${build_packages[@]}" libcriterion-dev) ;;
         cluster) apt+=(ca-certificates curl jq openssl util-linux) cluster=true ;;
         node)
-            apt+=(containerd runc containernetworking-plugins iptables iproute2 procps)
+            has containerd || apt+=(containerd runc) # Docker's own would conflict with these
+            apt+=(containernetworking-plugins iptables iproute2 procps)
             kube_programs+=(kube-scheduler kube-proxy kubelet)
             ;;
         apt:?*) apt+=("${need#apt:}") ;;

@@ -15,6 +15,7 @@ readonly cgroup=$1 logs=$2 address=10.244.0.1 pods=10.244.0.0/24 socket=/run/con
 shield_host() {
     local path
     for path in /run /var/lib /var/log; do
+        [[ $logs != "$path"/* ]] || die "the node hides $path, so move the checkout elsewhere"
         mount --no-mtab -t tmpfs -o mode=755 tmpfs "$path"
     done
     mkdir -p "$dir/sysctl"

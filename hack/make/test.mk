@@ -7,7 +7,7 @@ CRITERION = $(if $(FILTER),--filter '$(FILTER)') $(TEST_FLAGS)
 
 # Targets install what they need first, and build in a second make, which then finds it.
 SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
-ON_CLUSTER = BUILD=$(abspath $(BUILD)) hack/cluster.sh run
+ON_CLUSTER = BUILD="$(abspath $(BUILD))" hack/cluster.sh run
 NODE := $(BUILD)/hotpool-node
 
 $(BUILD)/obj/test/%.o: CPPFLAGS += -Itest
@@ -31,7 +31,7 @@ test: ## Install what is missing, and run the unit and integration tests
 test-unit: ## Run the unit tests (FILTER='suite/*' picks some)
 	@hack/setup.sh test
 	@$(SUBMAKE) $(BUILD)/test-unit
-	BUILD=$(abspath $(BUILD)) $(BUILD)/test-unit --timeout 120 $(CRITERION)
+	BUILD="$(abspath $(BUILD))" $(BUILD)/test-unit --timeout 120 $(CRITERION)
 
 test-integration: ## Run the tests of the real programs on a local cluster
 test-slow: ## Run the tests that wait out long timers
