@@ -5,7 +5,7 @@
 #include "auth/authorizer.h"
 #include "fleet/fleet.h"
 #include "telemetry/metrics.h"
-#include "telemetry/trace.h"
+#include "trace/trace.h"
 
 struct Admission {
     AdmissionOptions options;

@@ -1,7 +1,7 @@
 /* The parser must agree with W3C Trace Context's grammar, written as a regular expression. */
 #include "fuzz.h"
 
-#include "telemetry/traceparent.h"
+#include "trace/traceparent.h"
 
 #include <regex.h>
 

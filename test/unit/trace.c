@@ -1,4 +1,4 @@
-#include "telemetry/trace.h"
+#include "trace/trace.h"
 
 #include "http/server.h"
 #include "support/scratch.h"

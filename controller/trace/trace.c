@@ -1,5 +1,5 @@
 /* Finished spans wait as text in a bounded queue, and leave it in batches, one call at a time. */
-#include "telemetry/trace.h"
+#include "trace/trace.h"
 
 #include "base/crypto.h"
 #include "base/log.h"
@@ -7,7 +7,7 @@
 #include "http/client.h"
 #include "telemetry/metrics.h"
 #include "telemetry/otlp.h"
-#include "telemetry/traceparent.h"
+#include "trace/traceparent.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "telemetry/traceparent.h"
+#include "trace/traceparent.h"
 
 #include "base/text.h"
 
