@@ -79,6 +79,7 @@ Admission *admission_new(const AdmissionOptions *options) {
     Admission *admission =
         NEW(Admission, .options = *options, .tracer = tracer_new("hotpool-shim"),
             .authorizer = options->authenticate ? authorizer_new(options->kube) : NULL);
+    admission->shedding = timer_new(session_ops_shed, admission);
     admission->gauges = metric_collector_new(collect, admission);
     admission->fleet = fleet_new(&(FleetOptions){options->kube, options->namespace,
                                                  options->system_namespace, &LISTENER, admission});
@@ -93,6 +94,7 @@ void admission_free(Admission *admission) {
         ORGS_FOREACH(org, pool)
             desk_close(org->attachment);
     session_ops_cancel_all(admission);
+    timer_free(admission->shedding);
     tickets_cancel_all(admission);
     fleet_free(admission->fleet);
     authorizer_free(admission->authorizer);

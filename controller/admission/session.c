@@ -222,22 +222,12 @@ static void advance(SessionOp *op) {
         write_worker(op, worker, release_retirement(worker, CAUSE_RESET_FAILED, clock_wall()));
 }
 
-/* Not in session_op_detach(), which may run within the very operation's own write. */
-static void shed_oldest_deserted(Admission *admission) {
-    SessionOp *op = NULL;
-    if (admission->deserted_ops >= MAX_DESERTED)
-        DL_SEARCH_SCALAR(admission->session_ops, op, deserted, true);
-    if (op)
-        op_free(op);
-}
-
 SessionOp *session_op_start(Admission *admission, const Org *org, const SessionId *id,
                             SessionAct act, SessionDone *done, void *context) {
     SessionOp *op =
         NEW(SessionOp, .admission = admission, .namespace = text_copy(org->pool->namespace),
             .org = text_copy(org->name), .org_uid = org->uid, .id = *id, .act = act,
             .started = clock_wall(), .done = done, .context = context);
-    shed_oldest_deserted(admission);
     DL_APPEND(admission->session_ops, op);
     advance(op);
     return op;
@@ -248,7 +238,17 @@ void session_op_detach(SessionOp *op) {
         return;
     op->done = NULL;
     op->deserted = true;
-    op->admission->deserted_ops++;
+    /* Not here, for this may run within the very operation's own write. */
+    if (++op->admission->deserted_ops > MAX_DESERTED)
+        timer_start_within(op->admission->shedding, 0);
+}
+
+void session_ops_shed(void *context) {
+    Admission *admission = context;
+    SessionOp *op, *next;
+    DL_FOREACH_SAFE(admission->session_ops, op, next)
+        if (op->deserted && admission->deserted_ops > MAX_DESERTED)
+            op_free(op);
 }
 
 void session_ops_cancel_all(Admission *admission) {

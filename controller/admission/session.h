@@ -26,6 +26,9 @@ SessionOp *session_op_start(Admission *admission, const Org *org, const SessionI
  * Accepts NULL. */
 void session_op_detach(SessionOp *op);
 
+/* Drops the oldest of too many detached operations. Its context is the admission. */
+void session_ops_shed(void *context);
+
 void session_ops_cancel_all(Admission *admission);
 
 /* {leaseExpiresAt, token} for a worker in a session. */

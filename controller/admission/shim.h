@@ -21,6 +21,7 @@ struct Admission {
     struct Hold *holds;     /* by their worker's UID */
     struct SessionOp *session_ops;
     size_t deserted_ops;
+    Timer *shedding;
 };
 
 /* Why this replica's picture of the fleet cannot be trusted; no refusal if it can. */
