@@ -4,9 +4,9 @@
 enum {
     WORKERS = 1000,
     BLOCK = 50,
-    BLOCKS = 30,
-    CLAIMS_PER_ROUND = 500,
-    ROUNDS = 4,
+    BLOCKS = 24,
+    CLAIMS_PER_ROUND = 320,
+    ROUNDS = 7,
 };
 
 BENCHMARKS(claims);
@@ -15,7 +15,8 @@ static void report_latency(const Server *shim, Baseline *baseline) {
     Latencies times = latencies_measure(shim, baseline, BLOCKS, "org", 1);
     ROW("warm claim p50, one client, over a bare PATCH",
         latency_ratio(&times.claim, &times.bare, 50), "x", AT_MOST, 1.15,
-        latency_detail(&times.claim, &times.bare, 50));
+        str("%s; GET /ready takes %.2f ms", latency_detail(&times.claim, &times.bare, 50),
+            percentile(&times.hop, 50)));
     ROW("warm claim p99", latency_ratio(&times.claim, &times.bare, 99), "x", AT_MOST, 1.5,
         latency_detail(&times.claim, &times.bare, 99));
 }
@@ -36,29 +37,30 @@ static void report_cost(const Server *shim, size_t clients) {
     volley_run(warm_releases_of(claims), crowd_at(target_of_shim(shim), 16));
 }
 
+/* The median round counts, since the API server's garbage collector halves the rate of a few. */
 static void report_rate(const Target shims[], size_t shim_count, size_t clients,
                         Baseline *baseline) {
     const Crowd callers = crowd_new(clients, shims, shim_count),
                 patchers = crowd_at(target_of_api(), clients);
-    double claiming = 0, patching = 0, writes = 0;
-    for (int round = 0; round <= ROUNDS; round++) {
+    Samples claiming = {0}, patching = {0};
+    double writes = 0;
+    volley_run(warm_releases_of(volley_run(acquires_new(clients, "org", 1), callers)), callers);
+    volley_run(
+        volley_of(clients, (Shot){.method = EVHTTP_REQ_GET, .path = "/livez", .expected = 200}),
+        patchers);
+    for (int round = 0; round < ROUNDS; round++) {
         const Usage before = usage_now();
         const Volley *claims = volley_run(acquires_new(CLAIMS_PER_ROUND, "org", 1), callers);
-        double written = usage_since(before).writes;
+        writes += usage_since(before).writes;
         volley_run(warm_releases_of(claims), callers);
-        const Volley *patches = baseline_round(baseline, patchers);
-        if (round == 0) /* it opened the connections */
-            continue;
-        claiming += claims->seconds;
-        patching += patches->seconds;
-        writes += written;
+        samples_add(&claiming, CLAIMS_PER_ROUND / claims->seconds);
+        samples_add(&patching, CLAIMS_PER_ROUND / baseline_round(baseline, patchers)->seconds);
     }
-    double total = ROUNDS * CLAIMS_PER_ROUND;
     ROW(str("claims a second, %zu clients, %s, over bare PATCHes", clients,
             shim_count > 1 ? "three shims" : "one shim"),
-        patching / claiming, "x", AT_LEAST, shim_count > 1 ? 0.8 : 0.9,
-        str("%.0f/s over %.0f/s; %.2f writes each", total / claiming, total / patching,
-            writes / total));
+        latency_ratio(&claiming, &patching, 50), "x", AT_LEAST, shim_count > 1 ? 0.8 : 0.9,
+        str("%.0f/s over %.0f/s; %.2f writes each", percentile(&claiming, 50),
+            percentile(&patching, 50), writes / ROUNDS / CLAIMS_PER_ROUND));
 }
 
 Test(claims, on_one_org) {

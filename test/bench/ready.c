@@ -6,6 +6,7 @@ enum {
     QUESTIONS = 200000,
     STREAMS = 10000,
     STREAMS_AT_ONCE = 500,
+    HERDS = 3,
 };
 
 BENCHMARKS(ready);
@@ -42,21 +43,21 @@ static void note_parking(Worker *worker, bool gone, void *context) {
 }
 
 /* The clock starts when the controller decides to park the worker, before it writes that down. */
-static void report_herd(const Server *shim) {
+static Millis time_herd(Crowd herd, size_t org) {
     static const FleetListener PARKING = {.worker_changed = note_parking};
     Millis parked_at = 0;
     AUTO(fleet_free) Fleet *fleet = stage_observe(&PARKING, &parked_at);
-    Shot stream = shot_at_org(EVHTTP_REQ_POST, "cold", 0, "ready", 200);
+    Shot stream = shot_at_org(EVHTTP_REQ_POST, "cold", org, "ready", 200);
     stream.stream = true;
     Volley *waves[STREAMS / STREAMS_AT_ONCE];
     for (size_t i = 0; i < COUNT_OF(waves); i++) {
         waves[i] = volley_start(volley_of(STREAMS_AT_ONCE, stream),
-                                crowd_at(target_of_shim(shim), STREAMS_AT_ONCE));
+                                (Crowd){herd.clients + i * STREAMS_AT_ONCE, STREAMS_AT_ONCE});
         for (size_t j = 0; j < STREAMS_AT_ONCE; j++)
             RUN_UNTIL(waves[i]->shots[j].begun > 0);
     }
 
-    const char *worker = worker_await("cold-0", NULL);
+    const char *worker = worker_await(str("cold-%zu", org), NULL);
     run_for(SECOND);
     api_patch(
         PODS, str("%s/status", worker),
@@ -70,18 +71,27 @@ static void report_herd(const Server *shim) {
     for (size_t i = 0; i < STREAMS; i++)
         ASSERT_CONTAINS(waves[i / STREAMS_AT_ONCE]->shots[i % STREAMS_AT_ONCE].answer,
                         "event: ready");
+    return told_at - parked_at;
+}
 
-    ROW("10,000 streams on one cold org: pods", (double)worker_count("cold-0", NULL), "", AT_MOST,
-        1);
+static void report_herds(const Server *shim) {
+    const Crowd herd = crowd_at(target_of_shim(shim), STREAMS);
+    Samples times = {0}, pods = {0};
+    for (size_t org = 0; org < HERDS; org++) {
+        samples_add(&times, (double)time_herd(herd, org));
+        samples_add(&pods, (double)worker_count(str("cold-%zu", org), NULL));
+    }
+    ROW("10,000 streams on one cold org: pods", percentile(&pods, 100), "", AT_MOST, 1);
     ROW("10,000 streams: the shim's peak RSS, without TLS", peak_mebibytes(shim), "MiB", AT_MOST,
         50);
-    ROW("10,000 streams: until all are told", (double)(told_at - parked_at), "ms", AT_MOST, 200);
+    ROW("10,000 streams: until all are told", percentile(&times, 50), "ms", AT_MOST, 200,
+        str("the slowest of %d herds took %.0f ms", HERDS, percentile(&times, 100)));
 }
 
 Test(ready, asking_and_waiting) {
     stage_pool(false, NULL);
     stage_orgs("running", 1, NULL);
-    stage_orgs("cold", 1, "'image': '" IMAGE_MANUAL "'");
+    stage_orgs("cold", HERDS, "'image': '" IMAGE_MANUAL "'");
     stage_workers("running", 1);
     stage_controller();
     Server *guarded = stage_shim(true);
@@ -91,5 +101,5 @@ Test(ready, asking_and_waiting) {
     report_asking(plain, guarded);
     server_stop(guarded);
     server_stop(plain);
-    report_herd(stage_shim(false));
+    report_herds(stage_shim(false));
 }

@@ -6,7 +6,7 @@ enum {
     LARGE = 10000,
     WORKERS_PER_ORG = 10,
     BLOCK = 50,
-    BLOCKS = 20,
+    BLOCKS = 14,
     STARTS = 5,
 };
 

@@ -2,6 +2,10 @@
 
 #include "model/transition.h"
 
+enum {
+    CALLS_PER_TURN = 10
+};
+
 struct Baseline {
     Worker **workers;
     size_t count;
@@ -85,7 +89,7 @@ Baseline *baseline_new(size_t workers) {
     return baseline;
 }
 
-static Volley *move_all(Baseline *baseline, Crowd crowd, WorkerState state) {
+static Volley *moves_to(const Baseline *baseline, WorkerState state) {
     const Tenancy tenancy = {{"0123456789abcdef0123456789abcdef"},
                              5 * MINUTE,
                              TTL_INHERITED,
@@ -102,18 +106,29 @@ static Volley *move_all(Baseline *baseline, Crowd crowd, WorkerState state) {
                                    .body = str("%s", json_text(patch)),
                                    .expected = 200};
     }
-    volley_run(patches, crowd);
+    return patches;
+}
+
+static void take_in(Baseline *baseline, const Volley *patches) {
     for (size_t i = 0; i < baseline->count; i++) {
         AUTO(json_free) Json *pod = json_restore(patches->shots[i].answer);
         worker_decode(baseline->workers[i], pod, clock_wall());
     }
-    return patches;
+}
+
+static void park_again(Baseline *baseline, const Volley *claims, Crowd crowd) {
+    take_in(baseline, claims);
+    take_in(baseline, volley_run(moves_to(baseline, WORKER_HOT_IDLE), crowd));
 }
 
 Volley *baseline_round(Baseline *baseline, Crowd crowd) {
-    Volley *claims = move_all(baseline, crowd, WORKER_HOT);
-    move_all(baseline, crowd, WORKER_HOT_IDLE);
+    Volley *claims = volley_run(moves_to(baseline, WORKER_HOT), crowd);
+    park_again(baseline, claims, crowd);
     return claims;
+}
+
+static void run_part(const Volley *volley, size_t from, size_t count, Crowd crowd) {
+    volley_run(&(Volley){.shots = volley->shots + from, .count = count}, crowd);
 }
 
 Latencies latencies_measure(const Server *shim, Baseline *baseline, size_t blocks,
@@ -122,12 +137,22 @@ Latencies latencies_measure(const Server *shim, Baseline *baseline, size_t block
     Latencies latencies = {0}, warming_up = {0};
     for (size_t block = 0; block <= blocks; block++) {
         Latencies *into = block ? &latencies : &warming_up;
-        const Volley *claims = volley_run(acquires_new(baseline->count, prefix, orgs), caller);
+        const Volley *claims = acquires_new(baseline->count, prefix, orgs);
+        const Volley *patches = moves_to(baseline, WORKER_HOT);
+        for (size_t done = 0; done < baseline->count; done += CALLS_PER_TURN) {
+            run_part(claims, done, CALLS_PER_TURN, caller);
+            samples_add_volley(
+                &into->hop,
+                volley_run(volley_of(1, shot_at_org(EVHTTP_REQ_GET, prefix, 0, "ready", 200)),
+                           caller));
+            run_part(patches, done, CALLS_PER_TURN, patcher);
+        }
         samples_add_volley(&into->claim, claims);
+        samples_add_volley(&into->bare, patches);
         if (block % 4 == 1)
             samples_add_volley(&into->renewal, volley_run(renewals_of(claims), caller));
         samples_add_volley(&into->release, volley_run(warm_releases_of(claims), caller));
-        samples_add_volley(&into->bare, baseline_round(baseline, patcher));
+        park_again(baseline, patches, patcher);
     }
     return latencies;
 }

@@ -31,10 +31,11 @@ Volley *baseline_round(Baseline *baseline, Crowd crowd);
 /* The times of one client's calls, in milliseconds. */
 typedef struct Latencies {
     Samples claim, renewal, release, bare;
+    Samples hop; /* GET /ready, for the way to the shim and back */
 } Latencies;
 
-/* Alternates between the shim and the baseline, in blocks of the baseline's size, so that drift
- * touches both alike. Claims are dealt out as by acquires_new(). */
+/* The shim and the baseline take turns of ten calls, so that drift touches both alike. A block has
+ * as many claims as the baseline has workers, and they are dealt out as by acquires_new(). */
 Latencies latencies_measure(const Server *shim, Baseline *baseline, size_t blocks,
                             const char *prefix, size_t orgs);
 
