@@ -94,12 +94,18 @@ static void bill(Org *org) {
     metric_add(&memory_cost, labels, (double)book->spared.size.memory * seconds);
 }
 
+/* A new leader finds floors at work that the last one has announced. */
+static bool was_announced(const Org *org) {
+    AUTO(json_free) Json *status = json_restore(org->meta.status);
+    return JSON_INT(status, "floorProtected") > 0;
+}
+
 void gauges_note_spared(Term *term, Org *org, const Plan *plan) {
     OrgBook *book = org_book(org);
     if (!book->spared.workers && !plan->spared_count)
         return;
     bill(org);
-    if (!book->spared.workers) {
+    if (!book->spared.workers && !was_announced(org)) {
         AUTO(free)
         char *message =
             text_format("worker %s is past its TTL, and the floor keeps it", plan->spared[0]->name);
