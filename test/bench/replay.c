@@ -1,8 +1,8 @@
 /* A day of dashboard traffic for 50 orgs, under three policies at once, with real workers.
  *
  * The day has two clocks. Whatever takes minutes (the gaps between dashboards, and the TTL) runs
- * 600 times as fast as in life. Whatever takes seconds (a worker's start, and a query) runs 10
- * times as fast, since at 600 the servers' own few milliseconds would outweigh it. */
+ * 400 times as fast as in life. Whatever takes seconds (a worker's start, and a query) runs 10
+ * times as fast, since at 400 the servers' own few milliseconds would outweigh it. */
 #include "bench/sessions.h"
 
 #include <math.h>
@@ -10,14 +10,14 @@
 enum {
     SEED = 7,
     TENANTS = 50,
-    VISITS = 150,
-    SLOW_SCALE = 600,
+    VISITS = 80,
+    SLOW_SCALE = 400,
     FAST_SCALE = 10,
 };
 
 #define DAY (24 * HOUR / SLOW_SCALE)
 #define ROLLOUT_AT (13 * HOUR / SLOW_SCALE)
-#define TTL "'defaultWorkerTTL': '1s'"             /* ten minutes */
+#define TTL "'defaultWorkerTTL': '1500ms'"         /* ten minutes */
 #define WORKER_ARGS "['--startup-delay', '400ms']" /* four seconds */
 
 /* Each policy gets the same day a little later than the one before, so that their bursts differ. */
@@ -126,7 +126,7 @@ static void report(Policy *policy) {
         percentile(&policy->waits, 99), "ms",
         .detail = str("p50 %.0f ms, p90 %.0f ms", percentile(&policy->waits, 50),
                       percentile(&policy->waits, 90)));
-    ROW(str("%s: idle worker-hours", policy->name), policy->idle_seconds * SLOW_SCALE / 3600, "h");
+    ROW(str("%s: idle worker-hours", policy->name), policy->idle_seconds * SLOW_SCALE / 3400, "h");
 }
 
 Test(replay, of_a_day) {

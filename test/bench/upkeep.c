@@ -133,6 +133,23 @@ static void report_expiry(const Server *shim) {
         str("p50 %.0f ms, of %d workers", percentile(&expiries.lateness, 50), EXPIRIES));
 }
 
+static bool statuses_show_floors(const Pool *pool) {
+    ORGS_FOREACH(org, pool)
+        if (org_has_prefix(org, "floor") && !contains(org->meta.status, "\"floorProtected\":1"))
+            return false;
+    return true;
+}
+
+/* The first controller would spend minutes on paced Events about floors that all began at once. */
+static void start_settled_controller(void) {
+    Server *controller = stage_controller();
+    AUTO(fleet_free) Fleet *fleet = stage_observe(NULL, NULL);
+    while (!statuses_show_floors(stage_pool_in(fleet)))
+        run_for(100);
+    server_stop(controller);
+    server_restart(controller);
+}
+
 static void run_at(size_t orgs, const char *size) {
     stage_pool(false, NULL);
     stage_orgs("floor", orgs, "'defaultWorkerMinHotIdle': 1, 'defaultWorkerTTL': '0s'");
@@ -145,7 +162,7 @@ static void run_at(size_t orgs, const char *size) {
     if (orgs == 1000)
         stage_workers("brief", EXPIRIES);
     Baseline *baseline = baseline_new(BLOCK);
-    stage_controller();
+    start_settled_controller();
     const Server *shim = stage_shim(true);
     stage_settle();
 
