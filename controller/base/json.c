@@ -77,7 +77,7 @@ static int compare_keys(const void *a, const void *b) {
     return strcmp(((const JsonField *)a)->key, ((const JsonField *)b)->key);
 }
 
-Json *json_sorted(Json *json) { // NOLINT(misc-no-recursion): the parser bounds the depth
+Json *json_sorted(Json *json) {
     if (json_object_is_type(json, json_type_array)) {
         Json *array = json_empty_array();
         for (size_t i = 0; i < json_count(json); i++)

@@ -58,6 +58,7 @@ static void sweep(void *context) {
             continue;
         if (org->attachment)
             fleet->listener->org_detach(org, fleet->context);
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it cannot follow uthash
         HASH_DEL(fleet->orgs, org);
         org_free(org);
     }
@@ -67,6 +68,7 @@ static void sweep(void *context) {
             continue;
         if (pool->attachment)
             fleet->listener->pool_detach(pool, fleet->context);
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it cannot follow uthash
         HASH_DEL(fleet->pools, pool);
         pool_free(pool);
     }

@@ -46,6 +46,7 @@ void roster_add(Org *org, Worker *worker) {
 void roster_remove(Worker *worker) {
     Org *org = worker->org;
     if (worker->stray) {
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it cannot follow utlist
         DL_DELETE(org->strays, worker);
         return;
     }
