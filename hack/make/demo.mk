@@ -3,5 +3,5 @@ demo: ## Show a cold start, a warm one and the floor on a local cluster
 dev: ## Open a shell on a local cluster with hotpool and the examples running
 demo dev:
 	@hack/setup.sh build cluster
-	@$(SUBMAKE) --silent all $(NODE)
+	+@$(SUBMAKE) --silent all $(NODE)
 	@$(ON_CLUSTER) hack/demo.sh $@

@@ -11,7 +11,7 @@ $(BUILD)/fuzz-%: $(BUILD)/obj/test/fuzz/%.o $(LIBRARY)
 .PHONY: fuzz fuzz-seeds
 fuzz-seeds: ## Build the fuzzers, and try each on its seeds
 	@hack/setup.sh build apt:clang apt:libclang-rt-dev
-	@$(SUBMAKE) BUILD=$(FUZZ) CC=clang SANITIZE=1 WARNINGS= \
+	+@$(SUBMAKE) BUILD=$(FUZZ) CC=clang SANITIZE=1 WARNINGS= \
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link' \
 		$(FUZZERS:%=$(FUZZ)/fuzz-%)
 	for name in $(FUZZERS); do $(FUZZ)/fuzz-$$name -runs=0 -verbosity=0 \

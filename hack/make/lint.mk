@@ -10,7 +10,7 @@ lint: ## Check all code with clang-format, shellcheck and clang-tidy
 	@hack/setup.sh apt:clang-format apt:shellcheck
 	@clang-format --dry-run --Werror $(C_FILES)
 	shellcheck --external-sources $(SHELL_FILES)
-	@$(SUBMAKE) tidy
+	+@$(SUBMAKE) tidy
 
 format: ## Format the C code
 	@hack/setup.sh apt:clang-format
@@ -18,7 +18,7 @@ format: ## Format the C code
 
 tidy: ## Run clang-tidy on what changed since it last passed
 	@hack/setup.sh test apt:clang-tidy
-	@$(SUBMAKE) --keep-going --output-sync tidy-files
+	+@$(SUBMAKE) --keep-going --output-sync tidy-files
 
 tidy-files: $(TIDY_STAMPS)
 	@:

@@ -5,5 +5,5 @@ $(BUILD)/test-monitoring: $(call objects,test/monitoring) $(BUILD)/libsupport.a 
 .PHONY: test-monitoring
 test-monitoring: ## Check the metrics, alerts and dashboard with a real Prometheus
 	@hack/setup.sh test cluster apt:prometheus
-	@$(SUBMAKE) all $(NODE) $(BUILD)/$@
+	+@$(SUBMAKE) all $(NODE) $(BUILD)/$@
 	$(ON_CLUSTER) $(BUILD)/$@ $(CRITERION)

@@ -14,7 +14,7 @@ $(BUILD)/hotpool-soak-check: $(call objects,test/soak/check controller/base)
 .PHONY: soak soak-long soak-mutants soak-programs
 soak-programs:
 	@hack/setup.sh build cluster
-	@$(SUBMAKE) $(SOAK_PROGRAMS)
+	+@$(SUBMAKE) $(SOAK_PROGRAMS)
 
 soak: soak-programs ## Check the promises under 45 s of faults (SEED=n picks another run)
 	$(call soak,short) $(SOAK_FLAGS)
@@ -39,7 +39,7 @@ $(MUTANTS)/no-precondition $(MUTANTS)/no-fence: %: $(BUILD)/obj/%.o $(LIBRARY)
 	$(LINK)
 
 soak-mutants: soak-programs ## Show that the soak catches a claim without its precondition, and a cap without its fence
-	@$(SUBMAKE) $(MUTANTS)/no-precondition $(MUTANTS)/no-fence
+	+@$(SUBMAKE) $(MUTANTS)/no-precondition $(MUTANTS)/no-fence
 	! $(call soak,no-precondition) --shim $(MUTANTS)/no-precondition --only lag-shim \
 		--duration 15s --settling 30s
 	grep '^BROKEN *promise 1' $(BUILD)/soak/no-precondition/report

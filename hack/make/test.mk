@@ -25,20 +25,20 @@ $(NODE): $(call objects,hack/node) $(LIBRARY)
 
 .PHONY: test test-unit test-integration test-slow test-sanitize
 test: ## Install what is missing, and run the unit and integration tests
-	@$(SUBMAKE) test-unit
-	@$(SUBMAKE) test-integration
+	+@$(SUBMAKE) test-unit
+	+@$(SUBMAKE) test-integration
 
 test-unit: ## Run the unit tests (FILTER='suite/*' picks some)
 	@hack/setup.sh test
-	@$(SUBMAKE) $(BUILD)/test-unit
+	+@$(SUBMAKE) $(BUILD)/test-unit
 	BUILD="$(abspath $(BUILD))" $(BUILD)/test-unit --timeout 120 $(CRITERION)
 
 test-integration: ## Run the tests of the real programs on a local cluster
 test-slow: ## Run the tests that wait out long timers
 test-integration test-slow:
 	@hack/setup.sh test cluster
-	@$(SUBMAKE) all $(NODE) $(BUILD)/$@
+	+@$(SUBMAKE) all $(NODE) $(BUILD)/$@
 	$(ON_CLUSTER) $(BUILD)/$@ --jobs $(JOBS) $(CRITERION)
 
 test-sanitize: ## Run `make test` under AddressSanitizer and UndefinedBehaviorSanitizer
-	@$(SUBMAKE) SANITIZE=1 BUILD=$(BUILD)/sanitize test
+	+@$(SUBMAKE) SANITIZE=1 BUILD=$(BUILD)/sanitize test
