@@ -7,7 +7,6 @@
 #include "policy/floor.h"
 #include "policy/match.h"
 
-#define CONTENTION_MEMORY SECOND
 enum {
     WIDEST_SPREAD = 512
 };
@@ -45,26 +44,35 @@ struct Claim {
     Claim *prev, *next;
 };
 
-/* The most recently parked worker is the choice of every replica at once. So while replicas are
- * taking workers from under one another, each picks at random among the most recent few, and that
- * number doubles with every race that it loses. */
-Worker *claim_choose(Desk *desk, Profile profile, Millis now) {
-    if (desk->spread && clock_steady() - desk->contended_at > CONTENTION_MEMORY)
-        desk->spread = 0;
-    Worker *candidates[WIDEST_SPREAD];
-    uint32_t count = 0;
-    for (Worker *worker = NULL; count < (desk->spread ? desk->spread : 1) &&
-                                (worker = match_next_parked(desk->org, worker, profile, now));)
-        candidates[count++] = worker;
-    return count ? candidates[count > 1 ? random_below(count) : 0] : NULL;
+/* The most recently parked worker is the choice of every replica at once. So while replicas take
+ * workers from under one another, each chooses among the most recent few: a number that doubles
+ * with every race that it loses, and halves with every quiet second. UIDs place those workers on a
+ * ring, and each replica takes the next after a point of its own, so replicas work on different
+ * arcs. */
+static uint32_t spread_of(const Desk *desk) {
+    return desk->spread >> millis_min((clock_steady() - desk->contended_at) / SECOND, 31);
+}
+
+static uint32_t distance_on_ring(const Desk *desk, const Worker *worker) {
+    return (uint32_t)strtoul(worker->uid.text, NULL, 16) - desk->ring_origin;
+}
+
+Worker *claim_choose(const Desk *desk, Profile profile, Millis now) {
+    Worker *best = match_next_parked(desk->org, NULL, profile, now), *worker = best;
+    for (uint32_t left = best ? spread_of(desk) : 0;
+         left > 1 && (worker = match_next_parked(desk->org, worker, profile, now)); left--)
+        if (distance_on_ring(desk, worker) < distance_on_ring(desk, best))
+            best = worker;
+    return best;
 }
 
 static void note_conflict(Desk *desk, const Worker *worker) {
     metric_add(&conflicts, NULL, 1);
     if (!worker || worker->standing.state != WORKER_HOT)
         return;
+    desk->spread = (uint32_t)millis_clamp(2 * (Millis)spread_of(desk), 1, WIDEST_SPREAD);
     desk->contended_at = clock_steady();
-    desk->spread = (uint32_t)millis_min(desk->spread ? 2 * desk->spread : 1, WIDEST_SPREAD);
+    desk->ring_origin = random_below(UINT32_MAX);
 }
 
 static void claim_free(Claim *claim) {

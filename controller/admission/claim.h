@@ -6,7 +6,7 @@
 typedef struct Claim Claim;
 
 /* The parked worker to try for this profile, or NULL. */
-Worker *claim_choose(Desk *desk, Profile profile, Millis now);
+Worker *claim_choose(const Desk *desk, Profile profile, Millis now);
 
 /* The desk owns the claim. The worker is parked, or activated for one of the desk's tickets. If
  * someone else gets it first, the waiter returns to its place in the line. */

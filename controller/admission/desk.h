@@ -19,7 +19,8 @@ typedef struct Desk {
     /* On the steady clock. */
     Millis no_tickets_before;
     Millis contended_at;
-    uint32_t spread; /* see claim.c */
+
+    uint32_t spread, ring_origin; /* see claim_choose() */
 } Desk;
 
 /* Opens one on first use. */
