@@ -197,7 +197,7 @@ Test(plugin_run, warm_is_paced_and_tells_of_each_org) {
 
 Test(plugin_run, the_command_keeps_the_descriptors_that_its_user_opened) {
     const char *url = fleet_of(NULL)->url, *input = file_create(world_path("input"), "given\n");
-    const char *line = str("%s -n %s run acme --server %s -- cat /dev/fd/7 7<%s",
+    const char *line = str("'%s' -n %s run acme --server %s -- cat /dev/fd/7 7<'%s'",
                            program("kubectl-hotpool"), world_namespace(), url, input);
     ASSERT_CONTAINS(printed(process_start("plugin", WORDS("sh", "-c", line)), 0), "given\n");
 }
