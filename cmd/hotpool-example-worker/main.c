@@ -45,7 +45,7 @@ static void run_for(Millis duration) {
 }
 
 static bool serve(Millis startup_delay, Error *error) {
-    AUTO(worker_free) Worker *worker = worker_new(error);
+    AUTO(worker_free) ExampleWorker *worker = worker_new(error);
     if (!worker)
         return false;
 

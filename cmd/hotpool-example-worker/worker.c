@@ -16,11 +16,11 @@ enum {
 };
 
 /* A request whose token has been verified. Only the token is signed: the epoch is taken from it. */
-typedef struct Call {
+typedef struct WorkerCall {
     HttpExchange *exchange;
     int64_t epoch;
     Json *body; /* may be NULL */
-} Call;
+} WorkerCall;
 
 static void refuse(HttpExchange *exchange, int status, const char *code, const char *detail) {
     LOG_WARN("request refused", "path", http_path(exchange), "code", code, "detail", detail);
@@ -28,21 +28,21 @@ static void refuse(HttpExchange *exchange, int status, const char *code, const c
     http_reply_problem(exchange, problem);
 }
 
-static void log_call(const Worker *worker, const char *what, const Call *call) {
+static void log_call(const ExampleWorker *worker, const char *what, const WorkerCall *call) {
     AUTO(free) char *epoch = text_format("%" PRId64, call->epoch);
     LOG_INFO(what, "org", worker->org, "worker", worker->name, "epoch", epoch);
 }
 
 /* This is where a real worker connects to its tenant's storage and warms its caches. Its 2xx makes
  * it usable at once. A second call must change nothing, for a session may have begun since. */
-static void activate(Worker *worker, const Call *call) {
+static void activate(ExampleWorker *worker, const WorkerCall *call) {
     text_replace(&worker->name, text_or(JSON_STRING(call->body, "worker"), worker->name));
     log_call(worker, "activate", call);
     http_reply(call->exchange, 204, NULL, NULL);
 }
 
 /* Ends a session, and drops all that it left behind. A real worker keeps its caches. */
-static void reset(Worker *worker, const Call *call) {
+static void reset(ExampleWorker *worker, const WorkerCall *call) {
     bool already_done = call->epoch < worker->epoch;
     if (!already_done) {
         database_free(worker->database);
@@ -53,7 +53,7 @@ static void reset(Worker *worker, const Call *call) {
     http_reply(call->exchange, 204, NULL, NULL);
 }
 
-static Json *run_sql(Worker *worker, Json *sql, Error *error) {
+static Json *run_sql(ExampleWorker *worker, Json *sql, Error *error) {
     const char *text = json_as_string(sql);
     if (text && strlen(text) == (size_t)json_object_get_string_len(sql))
         return database_query(worker->database, text, error);
@@ -61,7 +61,7 @@ static Json *run_sql(Worker *worker, Json *sql, Error *error) {
     return NULL;
 }
 
-static void query(Worker *worker, const Call *call) {
+static void query(ExampleWorker *worker, const WorkerCall *call) {
     if (call->epoch < worker->epoch) {
         refuse(call->exchange, 403, "forbidden", "the token's session has ended");
         return;
@@ -80,19 +80,19 @@ static void query(Worker *worker, const Call *call) {
     http_reply_json(call->exchange, 200, result);
 }
 
-typedef struct Route {
+typedef struct WorkerRoute {
     const char *path;
     TokenPurpose purpose; /* so that no session can call a hook */
-    void (*handle)(Worker *worker, const Call *call);
-} Route;
+    void (*handle)(ExampleWorker *worker, const WorkerCall *call);
+} WorkerRoute;
 
-static const Route ROUTES[] = {
+static const WorkerRoute ROUTES[] = {
     {"/activate", TOKEN_ACTIVATE, activate},
     {"/reset", TOKEN_RESET, reset},
     {"/query", TOKEN_SESSION, query},
 };
 
-static void serve_route(Worker *worker, const Route *route, HttpExchange *exchange) {
+static void serve_route(ExampleWorker *worker, const WorkerRoute *route, HttpExchange *exchange) {
     Error error;
     TokenClaims claims;
     if (!token_verify(worker->key, http_bearer_token(exchange), worker->pod_uid, clock_wall(),
@@ -110,7 +110,7 @@ static void serve_route(Worker *worker, const Route *route, HttpExchange *exchan
     if (size > 0 && !body)
         refuse(exchange, 400, "invalid_request", error.message);
     else
-        route->handle(worker, &(Call){exchange, claims.epoch, body});
+        route->handle(worker, &(WorkerCall){exchange, claims.epoch, body});
 }
 
 void worker_serve(HttpExchange *exchange, void *context) {
@@ -119,7 +119,7 @@ void worker_serve(HttpExchange *exchange, void *context) {
         http_reply(exchange, 200, "text/plain", "ok\n");
         return;
     }
-    for (const Route *route = ROUTES; route < ROUTES + COUNT_OF(ROUTES); route++)
+    for (const WorkerRoute *route = ROUTES; route < ROUTES + COUNT_OF(ROUTES); route++)
         if (text_equal(path, route->path) && text_equal(http_method(exchange), "POST")) {
             serve_route(context, route, exchange);
             return;
@@ -127,7 +127,7 @@ void worker_serve(HttpExchange *exchange, void *context) {
     refuse(exchange, 404, "not_found", "try POST /query or GET /healthz");
 }
 
-Worker *worker_new(Error *error) {
+ExampleWorker *worker_new(Error *error) {
     const char *pem = getenv("HOTPOOL_PUBLIC_KEY"), *pod_uid = getenv("HOTPOOL_POD_UID");
     if (!text_or(pem, NULL) || !text_or(pod_uid, NULL)) {
         TEXT_SET(error->message, "HOTPOOL_PUBLIC_KEY and HOTPOOL_POD_UID must be set, as they are "
@@ -139,11 +139,11 @@ Worker *worker_new(Error *error) {
         error_wrap(error, "HOTPOOL_PUBLIC_KEY");
         return NULL;
     }
-    return NEW(Worker, .key = key, .pod_uid = pod_uid, .org = getenv("HOTPOOL_ORG"),
+    return NEW(ExampleWorker, .key = key, .pod_uid = pod_uid, .org = getenv("HOTPOOL_ORG"),
                .name = text_copy(getenv("HOSTNAME")), .database = database_new());
 }
 
-void worker_free(Worker *worker) {
+void worker_free(ExampleWorker *worker) {
     if (!worker)
         return;
     database_free(worker->database);

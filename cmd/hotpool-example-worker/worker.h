@@ -5,19 +5,19 @@
 #include "database.h"
 #include "http/server.h"
 
-typedef struct Worker {
+typedef struct ExampleWorker {
     TokenKey *key;       /* HOTPOOL_PUBLIC_KEY */
     const char *pod_uid; /* HOTPOOL_POD_UID */
     const char *org;     /* HOTPOOL_ORG */
     char *name;
     Database *database;
     int64_t epoch; /* every session before this one is over */
-} Worker;
+} ExampleWorker;
 
 /* Reads the environment that hotpool gives its pods. */
-Worker *worker_new(Error *error);
-void worker_free(Worker *worker);
-DEFINE_AUTO(Worker, worker_free)
+ExampleWorker *worker_new(Error *error);
+void worker_free(ExampleWorker *worker);
+DEFINE_AUTO(ExampleWorker, worker_free)
 
 /* Answers one request. The context is the worker. */
 HttpHandler worker_serve;

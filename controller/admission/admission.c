@@ -1,9 +1,9 @@
 #include "admission/claim.h"
-#include "admission/desk.h"
 #include "admission/flight.h"
 #include "admission/hold.h"
+#include "admission/org_queue.h"
+#include "admission/pending_request.h"
 #include "admission/session.h"
-#include "admission/ticket.h"
 #include "base/log.h"
 
 /* How long the cache is believed after the API server was last heard from. */
@@ -45,26 +45,26 @@ static void on_synced(void *context) {
 
 static void on_org_changed(Org *org, void *context) {
     (void)context;
-    desk_wake(org->attachment);
+    org_queue_wake(org->userdata);
 }
 
 static void on_worker_changed(Worker *worker, bool gone, void *context) {
     hold_note_worker(context, worker, gone);
-    flight_note_worker(worker->org->attachment);
-    desk_wake(worker->org->attachment);
+    flight_note_worker(worker->org->userdata);
+    org_queue_wake(worker->org->userdata);
 }
 
-static void on_request_changed(Request *request, bool gone, void *context) {
+static void on_request_changed(WorkerRequest *request, bool gone, void *context) {
     if (!gone) {
-        ticket_note_answer(context, request);
-        flight_note_answer(request->org->attachment, request);
+        pending_request_note_answer(context, request);
+        flight_note_answer(request->org->userdata, request);
     }
-    desk_wake(request->org->attachment);
+    org_queue_wake(request->org->userdata);
 }
 
 static void on_org_detach(Org *org, void *context) {
     (void)context;
-    desk_close(org->attachment);
+    org_queue_close(org->userdata);
 }
 
 static const FleetListener LISTENER = {
@@ -92,10 +92,10 @@ void admission_free(Admission *admission) {
     admission_drain(admission);
     POOLS_FOREACH(pool, admission->fleet)
         ORGS_FOREACH(org, pool)
-            desk_close(org->attachment);
+            org_queue_close(org->userdata);
     session_ops_cancel_all(admission);
     timer_free(admission->shedding);
-    tickets_cancel_all(admission);
+    pending_requests_cancel_all(admission);
     fleet_free(admission->fleet);
     authorizer_free(admission->authorizer);
     tracer_free(admission->tracer);
@@ -120,7 +120,7 @@ Notice admission_obstacle(const Admission *admission, const Org *org) {
     if (admission->draining)
         return notice_of(REFUSAL_UNAVAILABLE, NULL, "this shim is shutting down; ask again");
     const Notice outage = admission_outage(admission);
-    return outage.refusal ? outage : org_obstacle(org);
+    return outage.refusal ? outage : org_refusal(org);
 }
 
 void admission_drain(Admission *admission) {
@@ -128,11 +128,11 @@ void admission_drain(Admission *admission) {
     holds_hand_back(admission);
     POOLS_FOREACH(pool, admission->fleet)
         ORGS_FOREACH(org, pool)
-            desk_wake(org->attachment);
+            org_queue_wake(org->userdata);
 }
 
 bool admission_busy(const Admission *admission) {
     return admission->session_ops || admission->session_waiters || admission->ready_waiters ||
-           admission->tickets || kube_client_busy(admission->options.kube) ||
+           admission->pending_requests || kube_client_busy(admission->options.kube) ||
            tracer_flushing(admission->tracer);
 }

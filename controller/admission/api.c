@@ -41,7 +41,7 @@ static void on_session_op_done(const Notice *refusal, const Worker *worker, void
         caller_refuse(&call->caller, find_org(call), refusal);
     } else if (call->route.endpoint == ENDPOINT_RENEW) {
         AUTO(json_free)
-        Json *lease = session_lease_encode(call->admission, &worker->uid, &worker->standing);
+        Json *lease = session_lease_encode(call->admission, &worker->uid, &worker->lifecycle);
         http_reply_json(call->caller.exchange, 200, lease);
     } else {
         http_reply(call->caller.exchange, 204, NULL, NULL);
@@ -141,7 +141,7 @@ static bool look_up_org(Call *call) {
                                                            .resource = &KUBE_ORGS,
                                                            .namespace = call->route.namespace,
                                                            .name = call->route.org,
-                                                           .lane = KUBE_LANE_SESSION,
+                                                           .priority = KUBE_PRIORITY_SESSION,
                                                            .done = on_looked_up,
                                                            .context = call});
     return true;

@@ -6,7 +6,7 @@
 typedef struct Claim Claim;
 
 /* The parked worker to try for this profile, or NULL. */
-Worker *claim_choose(const Desk *desk, Profile profile, Millis now);
+Worker *claim_choose(const OrgQueue *queue, Profile profile, Millis now);
 
 /* The desk owns the claim. The worker is parked, or activated for one of the desk's tickets. If
  * someone else gets it first, the waiter returns to its place in the line. */
@@ -16,10 +16,10 @@ void claim_start(Waiter *waiter, Worker *worker);
 void claim_orphan(Claim *claim);
 
 /* How many claims are for workers that the cache still shows as parked. */
-int64_t claims_of_parked(const Desk *desk);
+int64_t claims_of_parked(const OrgQueue *queue);
 
 /* Puts their waiters back in line. */
-void claims_cancel_all(Desk *desk);
+void claims_cancel_all(OrgQueue *queue);
 
 /* Has the series of claims exist from 0. */
 void claim_declare_metrics(const Org *org);

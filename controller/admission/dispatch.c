@@ -5,7 +5,7 @@
 #include "admission/dispatch.h"
 
 #include "admission/claim.h"
-#include "admission/ticket.h"
+#include "admission/pending_request.h"
 #include "policy/caps.h"
 #include "policy/match.h"
 
@@ -24,90 +24,90 @@ typedef enum Rank {
 } Rank;
 
 /* The tickets of one profile that are still to be paired. */
-typedef struct Lane {
+typedef struct ProfileRequests {
     Profile profile;
-    Ticket *ranks[RANK_AT_CAP + 1];
+    PendingRequest *ranks[RANK_AT_CAP + 1];
     bool none_parked;
     bool has_undecided;
-} Lane;
+} ProfileRequests;
 
 typedef struct Dispatch {
-    Desk *desk;
+    OrgQueue *queue;
     Millis now;
     int64_t reuse_room;
     int undecided;
     size_t lane_count;
-    Lane *lanes;
+    ProfileRequests *lanes;
 } Dispatch;
 
-static Lane *lane_of(Dispatch *dispatch, Profile profile) {
+static ProfileRequests *lane_of(Dispatch *dispatch, Profile profile) {
     for (size_t i = 0; i < dispatch->lane_count; i++)
         if (profile_equal(dispatch->lanes[i].profile, profile))
             return &dispatch->lanes[i];
     if (dispatch->lane_count == MAX_PROFILES)
         return NULL;
-    Lane *lane = &dispatch->lanes[dispatch->lane_count++];
-    *lane = (Lane){.profile = profile};
-    return lane;
+    ProfileRequests *requests = &dispatch->lanes[dispatch->lane_count++];
+    *requests = (ProfileRequests){.profile = profile};
+    return requests;
 }
 
-static void find_tickets_workers(const Desk *desk) {
-    for (Ticket *ticket = desk->tickets; ticket; ticket = ticket->next) {
-        ticket->worker = NULL;
-        ticket->wanted = ticket->claiming;
+static void find_tickets_workers(const OrgQueue *queue) {
+    for (PendingRequest *pending = queue->pending_requests; pending; pending = pending->next) {
+        pending->worker = NULL;
+        pending->wanted = pending->claiming;
     }
-    for (WorkerState state = 0; desk->tickets && worker_state_is_starting(state); state++)
-        WORKERS_FOREACH(worker, desk->org, state) {
-            Ticket *ticket = ticket_find(desk, &worker->standing.request);
-            if (ticket)
-                ticket->worker = worker;
+    for (WorkerState state = 0; queue->pending_requests && worker_state_is_starting(state); state++)
+        WORKERS_FOREACH(worker, queue->org, state) {
+            PendingRequest *pending = pending_request_find(queue, &worker->lifecycle.request);
+            if (pending)
+                pending->worker = worker;
         }
 }
 
-static Rank rank_of(const Ticket *ticket, Millis now) {
-    Refusal refusal = ticket->answer.refusal;
+static Rank rank_of(const PendingRequest *pending, Millis now) {
+    Refusal refusal = pending->answer.refusal;
     if (refusal && !refusal_is_cap(refusal))
         return RANK_FAILED;
-    if (ticket->worker)
-        return match_is_ready_to_take(ticket->worker, now) ? RANK_READY : RANK_BOOTING;
+    if (pending->worker)
+        return match_is_ready_to_take(pending->worker, now) ? RANK_READY : RANK_BOOTING;
     return refusal ? RANK_AT_CAP : RANK_UNDECIDED;
 }
 
-static void file_ticket(Dispatch *dispatch, Ticket *ticket) {
-    const Org *org = dispatch->desk->org;
-    Rank rank = rank_of(ticket, dispatch->now);
-    if (ticket->claiming || !text_equal(ticket->version.text, org->version.text) ||
-        (rank != RANK_FAILED && rank != RANK_READY && ticket_has_lapsed(ticket)))
+static void file_ticket(Dispatch *dispatch, PendingRequest *pending) {
+    const Org *org = dispatch->queue->org;
+    Rank rank = rank_of(pending, dispatch->now);
+    if (pending->claiming || !text_equal(pending->version.text, org->version.text) ||
+        (rank != RANK_FAILED && rank != RANK_READY && pending_request_has_lapsed(pending)))
         return;
-    Lane *lane = lane_of(dispatch, ticket->profile);
-    if (!lane)
+    ProfileRequests *requests = lane_of(dispatch, pending->profile);
+    if (!requests)
         return;
     /* The spawn delay runs from a ticket's opening, so a served waiter must take its own along. */
     if (rank == RANK_UNDECIDED && org->pool->spec.spawn_delay)
-        DL_PREPEND2(lane->ranks[rank], ticket, prev_in_rank, next_in_rank);
+        DL_PREPEND2(requests->ranks[rank], pending, prev_in_rank, next_in_rank);
     else
-        DL_APPEND2(lane->ranks[rank], ticket, prev_in_rank, next_in_rank);
-    lane->has_undecided |= rank == RANK_UNDECIDED;
+        DL_APPEND2(requests->ranks[rank], pending, prev_in_rank, next_in_rank);
+    requests->has_undecided |= rank == RANK_UNDECIDED;
     dispatch->undecided += rank == RANK_UNDECIDED;
 }
 
-static Ticket *take_ticket(Lane *lane, Rank rank) {
-    Ticket *ticket = lane->ranks[rank];
-    if (ticket) {
-        DL_DELETE2(lane->ranks[rank], ticket, prev_in_rank, next_in_rank);
-        ticket->wanted = rank != RANK_FAILED;
+static PendingRequest *take_ticket(ProfileRequests *requests, Rank rank) {
+    PendingRequest *pending = requests->ranks[rank];
+    if (pending) {
+        DL_DELETE2(requests->ranks[rank], pending, prev_in_rank, next_in_rank);
+        pending->wanted = rank != RANK_FAILED;
     }
-    return ticket;
+    return pending;
 }
 
-static Worker *take_worker(Dispatch *dispatch, Lane *lane) {
-    const Ticket *ticket = take_ticket(lane, RANK_READY);
-    if (ticket)
-        return ticket->worker;
-    if (lane->none_parked || dispatch->reuse_room <= 0)
+static Worker *take_worker(Dispatch *dispatch, ProfileRequests *requests) {
+    const PendingRequest *pending = take_ticket(requests, RANK_READY);
+    if (pending)
+        return pending->worker;
+    if (requests->none_parked || dispatch->reuse_room <= 0)
         return NULL;
-    Worker *worker = claim_choose(dispatch->desk, lane->profile, dispatch->now);
-    lane->none_parked = !worker;
+    Worker *worker = claim_choose(dispatch->queue, requests->profile, dispatch->now);
+    requests->none_parked = !worker;
     dispatch->reuse_room -= worker != NULL;
     return worker;
 }
@@ -127,93 +127,93 @@ static bool meet_cap(Waiter *waiter, const Notice *cap) {
 }
 
 /* Room at a cap comes one place at a time, so those who were queued ask one at a time. */
-static void ask(Dispatch *dispatch, Lane *lane, const Waiter *waiter) {
-    Desk *desk = dispatch->desk;
-    if (dispatch->undecided >= MAX_UNDECIDED || (waiter->was_queued && lane->has_undecided) ||
-        !org_is_settled(desk->org) || clock_steady() < desk->no_tickets_before)
+static void ask(Dispatch *dispatch, ProfileRequests *requests, const Waiter *waiter) {
+    OrgQueue *queue = dispatch->queue;
+    if (dispatch->undecided >= MAX_UNDECIDED || (waiter->was_queued && requests->has_undecided) ||
+        !org_has_version(queue->org) || clock_steady() < queue->no_tickets_before)
         return;
-    ticket_open(desk, lane->profile, waiter->deadline)->wanted = true;
-    lane->has_undecided = true;
+    pending_request_open(queue, requests->profile, waiter->deadline)->wanted = true;
+    requests->has_undecided = true;
     dispatch->undecided++;
 }
 
 /* Returns whether the waiter still needs a place under the org's cap. One ticket at a cap speaks
  * for everyone behind it. */
-static bool await_worker(Dispatch *dispatch, Lane *lane, Waiter *waiter) {
-    Ticket *ticket;
-    if ((ticket = take_ticket(lane, RANK_BOOTING))) {
-        const Notice progress = worker_notice(ticket->worker, REFUSAL_NONE);
+static bool await_worker(Dispatch *dispatch, ProfileRequests *requests, Waiter *waiter) {
+    PendingRequest *pending;
+    if ((pending = take_ticket(requests, RANK_BOOTING))) {
+        const Notice progress = worker_notice(pending->worker, REFUSAL_NONE);
         waiter_inform(waiter, &progress);
         return false;
     }
-    if ((ticket = take_ticket(lane, RANK_UNDECIDED))) {
-        if (ticket->answer.reason[0])
-            waiter_inform(waiter, &ticket->answer);
-    } else if ((ticket = take_ticket(lane, RANK_FAILED))) {
-        waiter_refuse(waiter, &ticket->answer);
+    if ((pending = take_ticket(requests, RANK_UNDECIDED))) {
+        if (pending->answer.reason[0])
+            waiter_inform(waiter, &pending->answer);
+    } else if ((pending = take_ticket(requests, RANK_FAILED))) {
+        waiter_refuse(waiter, &pending->answer);
         return false;
-    } else if ((ticket = lane->ranks[RANK_AT_CAP])) {
-        bool stays = meet_cap(waiter, &ticket->answer);
-        ticket->wanted |= stays;
-        return stays && ticket->answer.refusal == REFUSAL_ORG_CAP_REACHED;
+    } else if ((pending = requests->ranks[RANK_AT_CAP])) {
+        bool stays = meet_cap(waiter, &pending->answer);
+        pending->wanted |= stays;
+        return stays && pending->answer.refusal == REFUSAL_ORG_CAP_REACHED;
     } else {
-        ask(dispatch, lane, waiter);
+        ask(dispatch, requests, waiter);
     }
     if (!waiter->status) {
-        const Notice requested = desk_requested(dispatch->desk);
+        const Notice requested = org_queue_requested(dispatch->queue);
         waiter_inform(waiter, &requested);
     }
     return true;
 }
 
 static void serve(Dispatch *dispatch, Waiter *waiter) {
-    const Org *org = dispatch->desk->org;
+    const Org *org = dispatch->queue->org;
     if (org->spec.max_workers == 0) {
         const Notice closed = caps_notice(org, REFUSAL_ORG_CAP_REACHED);
         meet_cap(waiter, &closed);
         return;
     }
-    Lane *lane = lane_of(dispatch, waiter->params.profile);
-    if (!lane) {
+    ProfileRequests *requests = lane_of(dispatch, waiter->params.profile);
+    if (!requests) {
         const Notice refusal = notice_of(REFUSAL_TOO_MANY_WAITERS, NULL,
                                          "org \"%s\" is already waiting for %d different profiles",
                                          org->name, MAX_PROFILES);
         waiter_refuse(waiter, &refusal);
         return;
     }
-    Worker *worker = take_worker(dispatch, lane);
+    Worker *worker = take_worker(dispatch, requests);
     if (worker)
         claim_start(waiter, worker);
-    else if (await_worker(dispatch, lane, waiter))
+    else if (await_worker(dispatch, requests, waiter))
         dispatch->reuse_room--; /* or a later waiter of another profile could overtake it */
 }
 
-static void withdraw_unwanted(Desk *desk) {
-    Ticket *ticket, *next;
-    DL_FOREACH_SAFE(desk->tickets, ticket, next)
-        if (!ticket->wanted)
-            (ticket->answer.refusal == REFUSAL_START_FAILED || ticket_has_lapsed(ticket)
-                 ? ticket_forget
-                 : ticket_drop)(ticket);
+static void withdraw_unwanted(OrgQueue *queue) {
+    PendingRequest *pending, *next;
+    DL_FOREACH_SAFE(queue->pending_requests, pending, next)
+        if (!pending->wanted)
+            (pending->answer.refusal == REFUSAL_START_FAILED || pending_request_has_lapsed(pending)
+                 ? pending_request_forget
+                 : pending_request_drop)(pending);
 }
 
-void dispatch_sessions(Desk *desk) {
-    const Org *org = desk->org;
-    const Notice obstacle = admission_obstacle(desk->admission, org);
-    while (obstacle.refusal && desk->line)
-        waiter_refuse(desk->line, &obstacle);
+void dispatch_sessions(OrgQueue *queue) {
+    const Org *org = queue->org;
+    const Notice obstacle = admission_obstacle(queue->admission, org);
+    while (obstacle.refusal && queue->line)
+        waiter_refuse(queue->line, &obstacle);
 
-    Lane lanes[MAX_PROFILES];
+    ProfileRequests lanes[MAX_PROFILES];
     Dispatch dispatch = {
-        .desk = desk, .now = clock_wall(), .reuse_room = caps_reuse_room(org), .lanes = lanes};
+        .queue = queue, .now = clock_wall(), .reuse_room = caps_reuse_room(org), .lanes = lanes};
     if (org->spec.max_workers != UNLIMITED)
-        dispatch.reuse_room -= claims_of_parked(desk);
-    find_tickets_workers(desk);
-    for (Ticket *ticket = desk->tickets; ticket; ticket = ticket->next)
-        file_ticket(&dispatch, ticket);
+        dispatch.reuse_room -= claims_of_parked(queue);
+    find_tickets_workers(queue);
+    for (PendingRequest *pending = queue->pending_requests; pending; pending = pending->next)
+        file_ticket(&dispatch, pending);
 
     Waiter *waiter, *next;
-    DL_FOREACH_SAFE(desk->line, waiter, next)
+    DL_FOREACH_SAFE(queue->line, waiter, next)
         serve(&dispatch, waiter);
-    withdraw_unwanted(desk);
+    withdraw_unwanted(queue);
 }

@@ -1,6 +1,6 @@
 /* Decides what each of a desk's session waiters does next. */
 #pragma once
 
-#include "admission/desk.h"
+#include "admission/org_queue.h"
 
-void dispatch_sessions(Desk *desk);
+void dispatch_sessions(OrgQueue *queue);

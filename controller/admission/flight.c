@@ -3,7 +3,7 @@
  * the controller sees one request. Only the controller deletes it. */
 #include "admission/flight.h"
 
-#include "model/roster.h"
+#include "model/org_index.h"
 #include "policy/match.h"
 #include "policy/readiness.h"
 
@@ -27,21 +27,21 @@ void flight_declare_metrics(void) {
 
 typedef struct Flight Flight;
 
-typedef struct Passenger {
+typedef struct ReadyWaiter {
     Flight *flight;
     Caller caller;
     Millis timeout;
     Timer *timer; /* only if its timeout ends before the flight's */
-    struct Passenger *prev, *next;
-} Passenger;
+    struct ReadyWaiter *prev, *next;
+} ReadyWaiter;
 
 struct Flight {
-    Desk *desk;
+    OrgQueue *queue;
     bool auto_start;
     Millis timeout;
     Millis ends_at; /* on the steady clock, like `ask_at` */
     Timer *timer;
-    Passenger *passengers;
+    ReadyWaiter *waiters;
     int64_t boarded;
     Notice status;
     Json *status_event;
@@ -61,14 +61,15 @@ static Report report_of(const Org *org, Readiness readiness) {
                "{\"state\":\"%s\",\"hot\":%" PRId64 ",\"hotIdle\":%" PRId64 ",\"starting\":%" PRId64
                "}",
                readiness_name(readiness), org->workers[WORKER_HOT].count,
-               org->workers[WORKER_HOT_IDLE].count, roster_starting(org));
+               org->workers[WORKER_HOT_IDLE].count, org_starting_count(org));
     return report;
 }
 
 static Readiness readiness_here(const Org *org) {
-    const Desk *desk = org->attachment;
+    const OrgQueue *queue = org->userdata;
     Readiness readiness = readiness_of(org, clock_wall());
-    return readiness == READINESS_STOPPED && desk && desk->flight ? READINESS_STARTING : readiness;
+    return readiness == READINESS_STOPPED && queue && queue->flight ? READINESS_STARTING
+                                                                    : readiness;
 }
 
 Notice readiness_report(Admission *admission, const Org *org, Caller caller) {
@@ -79,19 +80,19 @@ Notice readiness_report(Admission *admission, const Org *org, Caller caller) {
     return outage;
 }
 
-static void passenger_free(Passenger *passenger) {
-    Flight *flight = passenger->flight;
-    DL_DELETE(flight->passengers, passenger);
-    flight->desk->waiting--;
-    flight->desk->admission->ready_waiters--;
-    timer_free(passenger->timer);
-    free(passenger);
+static void ready_waiter_free(ReadyWaiter *waiter) {
+    Flight *flight = waiter->flight;
+    DL_DELETE(flight->waiters, waiter);
+    flight->queue->waiting--;
+    flight->queue->admission->ready_waiters--;
+    timer_free(waiter->timer);
+    free(waiter);
 }
 
 static void flight_free(Flight *flight, const char *failure) {
     span_set_int(flight->span, "hotpool.waiter_count", flight->boarded);
     span_end(flight->span, failure);
-    flight->desk->flight = NULL;
+    flight->queue->flight = NULL;
     kube_call_cancel(flight->create);
     timer_free(flight->timer);
     json_free(flight->status_event);
@@ -99,41 +100,41 @@ static void flight_free(Flight *flight, const char *failure) {
 }
 
 static void land(Flight *flight) {
-    const Report report = report_of(flight->desk->org, READINESS_RUNNING);
-    while (flight->passengers) {
-        caller_answer(&flight->passengers->caller, 200, "ready", report.text);
-        passenger_free(flight->passengers);
+    const Report report = report_of(flight->queue->org, READINESS_RUNNING);
+    while (flight->waiters) {
+        caller_answer(&flight->waiters->caller, 200, "ready", report.text);
+        ready_waiter_free(flight->waiters);
     }
     flight_free(flight, NULL);
 }
 
 static void fail(Flight *flight, Notice refusal) {
-    while (flight->passengers) {
-        caller_refuse(&flight->passengers->caller, flight->desk->org, &refusal);
-        passenger_free(flight->passengers);
+    while (flight->waiters) {
+        caller_refuse(&flight->waiters->caller, flight->queue->org, &refusal);
+        ready_waiter_free(flight->waiters);
     }
     flight_free(flight, refusal_code(refusal.refusal));
 }
 
 static void on_flight_timeout(void *context) {
     Flight *flight = context;
-    fail(flight, desk_timeout(flight->desk, flight->timeout, &flight->status));
+    fail(flight, org_queue_timeout(flight->queue, flight->timeout, &flight->status));
 }
 
 static void on_left(void *context) {
-    Passenger *passenger = context;
-    Flight *flight = passenger->flight;
-    passenger_free(passenger);
-    if (!flight->passengers)
+    ReadyWaiter *waiter = context;
+    Flight *flight = waiter->flight;
+    ready_waiter_free(waiter);
+    if (!flight->waiters)
         flight_free(flight, "cancelled");
 }
 
 static void on_passenger_timeout(void *context) {
-    Passenger *passenger = context;
-    const Flight *flight = passenger->flight;
-    const Notice refusal = desk_timeout(flight->desk, passenger->timeout, &flight->status);
-    caller_refuse(&passenger->caller, flight->desk->org, &refusal);
-    on_left(passenger);
+    ReadyWaiter *waiter = context;
+    const Flight *flight = waiter->flight;
+    const Notice refusal = org_queue_timeout(flight->queue, waiter->timeout, &flight->status);
+    caller_refuse(&waiter->caller, flight->queue->org, &refusal);
+    on_left(waiter);
 }
 
 static void announce(Flight *flight, Notice status) {
@@ -143,8 +144,8 @@ static void announce(Flight *flight, Notice status) {
     json_free(flight->status_event);
     flight->status_event = status_encode(&status);
     const char *text = json_text(flight->status_event);
-    for (Passenger *passenger = flight->passengers; passenger; passenger = passenger->next)
-        caller_tell(&passenger->caller, "status", text);
+    for (ReadyWaiter *waiter = flight->waiters; waiter; waiter = waiter->next)
+        caller_tell(&waiter->caller, "status", text);
 }
 
 static void on_asked(const KubeReply *reply, void *context) {
@@ -157,13 +158,14 @@ static void on_asked(const KubeReply *reply, void *context) {
 }
 
 static void ask(Flight *flight, RequestName name) {
-    const Org *org = flight->desk->org;
-    const Request request = {.name = name,
-                             .purpose = PURPOSE_READY,
-                             .version = org->version,
-                             .profile = org->profile,
-                             .deadline = clock_wall() + REQUEST_LIFETIME};
-    flight->create = fleet_request(flight->desk->admission->fleet, org, &request, on_asked, flight);
+    const Org *org = flight->queue->org;
+    const WorkerRequest request = {.name = name,
+                                   .purpose = PURPOSE_READY,
+                                   .version = org->version,
+                                   .profile = org->profile,
+                                   .deadline = clock_wall() + REQUEST_LIFETIME};
+    flight->create =
+        fleet_request(flight->queue->admission->fleet, org, &request, on_asked, flight);
 }
 
 static Notice stopped(const Org *org) {
@@ -172,76 +174,76 @@ static Notice stopped(const Org *org) {
 }
 
 static void follow_start(Flight *flight) {
-    const Org *org = flight->desk->org;
+    const Org *org = flight->queue->org;
     const RequestName name = request_name_for_ready(org);
-    const Request *request = roster_request(org, &name);
+    const WorkerRequest *request = org_find_request(org, &name);
     const Worker *worker = match_starting(org, org->profile);
     if (worker)
         announce(flight, worker_notice(worker, REFUSAL_NONE));
     else if (request && request->answer.reason[0] && !request->answer.refusal)
         announce(flight, request->answer);
     else if (!flight->status.reason[0])
-        announce(flight, desk_requested(flight->desk));
+        announce(flight, org_queue_requested(flight->queue));
 
-    if (flight->auto_start && org_is_settled(org) && !request && !flight->create &&
+    if (flight->auto_start && org_has_version(org) && !request && !flight->create &&
         clock_steady() >= flight->ask_at)
         ask(flight, name);
 }
 
-void flight_review(Desk *desk) {
-    Flight *flight = desk->flight;
+void flight_review(OrgQueue *queue) {
+    Flight *flight = queue->flight;
     if (!flight)
         return;
-    const Notice obstacle = admission_obstacle(desk->admission, desk->org);
-    Readiness readiness = readiness_of(desk->org, clock_wall());
+    const Notice obstacle = admission_obstacle(queue->admission, queue->org);
+    Readiness readiness = readiness_of(queue->org, clock_wall());
     if (obstacle.refusal)
         fail(flight, obstacle);
     else if (readiness == READINESS_RUNNING)
         land(flight);
     else if (readiness == READINESS_STOPPED && !flight->auto_start)
-        fail(flight, stopped(desk->org));
+        fail(flight, stopped(queue->org));
     else
         follow_start(flight);
 }
 
-void flight_note_worker(Desk *desk) {
-    if (desk && desk->flight && readiness_is_running(desk->org, clock_wall()))
-        land(desk->flight);
+void flight_note_worker(OrgQueue *queue) {
+    if (queue && queue->flight && readiness_is_running(queue->org, clock_wall()))
+        land(queue->flight);
 }
 
-void flight_note_answer(Desk *desk, const Request *request) {
-    if (desk && desk->flight && request->answer.refusal &&
-        text_equal(request->name.text, request_name_for_ready(desk->org).text))
-        fail(desk->flight, request->answer);
+void flight_note_answer(OrgQueue *queue, const WorkerRequest *request) {
+    if (queue && queue->flight && request->answer.refusal &&
+        text_equal(request->name.text, request_name_for_ready(queue->org).text))
+        fail(queue->flight, request->answer);
 }
 
-static void open_flight(Desk *desk, const Caller *first, const Params *params) {
-    Flight *flight = NEW(Flight, .desk = desk, .auto_start = params->auto_start,
+static void open_flight(OrgQueue *queue, const Caller *first, const Params *params) {
+    Flight *flight = NEW(Flight, .queue = queue, .auto_start = params->auto_start,
                          .timeout = params->timeout, .ends_at = clock_steady() + params->timeout,
-                         .span = span_start(desk->admission->tracer, "hotpool.ready",
+                         .span = span_start(queue->admission->tracer, "hotpool.ready",
                                             http_header(first->exchange, "traceparent")));
-    span_set_text(flight->span, "k8s.namespace.name", desk->org->pool->namespace);
-    span_set_text(flight->span, "hotpool.org", desk->org->name);
+    span_set_text(flight->span, "k8s.namespace.name", queue->org->pool->namespace);
+    span_set_text(flight->span, "hotpool.org", queue->org->name);
     flight->timer = timer_new(on_flight_timeout, flight);
     timer_start(flight->timer, params->timeout);
     metric_add(&flights, NULL, 1);
-    desk->flight = flight;
+    queue->flight = flight;
     follow_start(flight);
-    desk_wake(desk);
+    org_queue_wake(queue);
 }
 
 static void board(Flight *flight, Caller caller, Millis timeout) {
-    Passenger *passenger = NEW(Passenger, .flight = flight, .caller = caller, .timeout = timeout);
+    ReadyWaiter *waiter = NEW(ReadyWaiter, .flight = flight, .caller = caller, .timeout = timeout);
     if (clock_steady() + timeout < flight->ends_at) {
-        passenger->timer = timer_new(on_passenger_timeout, passenger);
-        timer_start(passenger->timer, timeout);
+        waiter->timer = timer_new(on_passenger_timeout, waiter);
+        timer_start(waiter->timer, timeout);
     }
-    DL_APPEND(flight->passengers, passenger);
+    DL_APPEND(flight->waiters, waiter);
     flight->boarded++;
-    flight->desk->waiting++;
-    flight->desk->admission->ready_waiters++;
-    http_on_leave(caller.exchange, on_left, passenger);
-    caller_tell(&passenger->caller, "status", json_text(flight->status_event));
+    flight->queue->waiting++;
+    flight->queue->admission->ready_waiters++;
+    http_on_leave(caller.exchange, on_left, waiter);
+    caller_tell(&waiter->caller, "status", json_text(flight->status_event));
 }
 
 Notice flight_join(Admission *admission, Org *org, Caller caller, const Params *params) {
@@ -256,12 +258,12 @@ Notice flight_join(Admission *admission, Org *org, Caller caller, const Params *
     if (readiness == READINESS_STOPPED && !params->auto_start)
         return stopped(org);
 
-    Desk *desk = desk_of(admission, org);
-    refusal = desk_crowding(desk);
+    OrgQueue *queue = org_queue_of(admission, org);
+    refusal = org_queue_crowding(queue);
     if (refusal.refusal)
         return refusal;
-    if (!desk->flight)
-        open_flight(desk, &caller, params);
-    board(desk->flight, caller, params->timeout);
+    if (!queue->flight)
+        open_flight(queue, &caller, params);
+    board(queue->flight, caller, params->timeout);
     return refusal;
 }

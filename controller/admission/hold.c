@@ -45,7 +45,7 @@ static void on_renewed(const Notice *refusal, const Worker *worker, void *contex
     hold->renewal = NULL;
     if (!refusal) {
         AUTO(json_free)
-        Json *lease = session_lease_encode(hold->admission, &worker->uid, &worker->standing);
+        Json *lease = session_lease_encode(hold->admission, &worker->uid, &worker->lifecycle);
         caller_tell(&hold->caller, "renewed", json_text(lease));
         timer_start(hold->timer, renewal_interval(hold));
     } else if (refusal->refusal == REFUSAL_UNAVAILABLE) {
@@ -127,7 +127,7 @@ void hold_note_worker(Admission *admission, const Worker *worker, bool gone) {
     HASH_FIND_STR(admission->holds, worker->uid.text, hold);
     if (!hold)
         return;
-    if (!text_equal(worker->standing.session.text, session_id_hash(&hold->id).text)) {
+    if (!text_equal(worker->lifecycle.session.text, session_id_hash(&hold->id).text)) {
         hold_end(hold, NULL);
     } else if (gone || worker_is_leaving(worker)) {
         const Notice loss = session_lost(&hold->id, worker_is_leaving(worker) ? worker : NULL);

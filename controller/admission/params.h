@@ -2,7 +2,7 @@
 #pragma once
 
 #include "admission/route.h"
-#include "model/standing.h"
+#include "model/lifecycle.h"
 
 #define DEFAULT_TIMEOUT (5 * MINUTE)
 #define LONGEST_TIMEOUT HOUR

@@ -101,8 +101,8 @@ static void on_reset(const HttpResponse *response, void *context) {
 }
 
 static bool awaits_reset(const SessionOp *op, const Worker *worker) {
-    return worker && worker->standing.state == WORKER_HOT && !worker->standing.session.text[0] &&
-           worker->standing.epoch == op->epoch;
+    return worker && worker->lifecycle.state == WORKER_HOT && !worker->lifecycle.session.text[0] &&
+           worker->lifecycle.epoch == op->epoch;
 }
 
 static void start_reset(SessionOp *op, const Worker *worker) {
@@ -131,7 +131,7 @@ static void on_written(const WriteResult *result, void *context) {
 
 static void write_worker(SessionOp *op, Worker *worker, Transition transition) {
     op->writing = transition.cause;
-    op->epoch = worker->standing.epoch;
+    op->epoch = worker->lifecycle.epoch;
     op->write =
         worker_write(op->admission->fleet, WRITER_SHIM, worker, &transition, on_written, op);
 }
@@ -158,7 +158,7 @@ static void read_pod(SessionOp *op) {
                                         .resource = &KUBE_PODS,
                                         .namespace = op->namespace,
                                         .name = session_id_worker(&op->id).text,
-                                        .lane = KUBE_LANE_SESSION,
+                                        .priority = KUBE_PRIORITY_SESSION,
                                         .flow = op->org_uid.text,
                                         .done = on_read,
                                         .context = op});
@@ -167,7 +167,7 @@ static void read_pod(SessionOp *op) {
 /* Any renewal that was made after this one began will do for it too. */
 static void renew(SessionOp *op, Worker *worker) {
     Millis lease = worker->org->pool->spec.session_lease;
-    if (op->fresh && worker->standing.deadline >= op->started + lease)
+    if (op->fresh && worker->lifecycle.deadline >= op->started + lease)
         succeed(op, worker);
     else
         write_worker(op, worker, transition_renew(worker, lease, clock_wall()));
@@ -196,15 +196,15 @@ static void conclude(SessionOp *op, const Worker *worker, bool had_session) {
 
 static void act_on_session(SessionOp *op, Worker *worker) {
     bool has_session =
-        worker && text_equal(worker->standing.session.text, session_id_hash(&op->id).text);
-    bool live = has_session && !worker->stray && worker->standing.state == WORKER_HOT;
+        worker && text_equal(worker->lifecycle.session.text, session_id_hash(&op->id).text);
+    bool live = has_session && !worker->unowned && worker->lifecycle.state == WORKER_HOT;
     if (live && op->act == SESSION_RENEW && !worker_is_leaving(worker))
         renew(op, worker);
     else if (live && op->act != SESSION_RENEW)
         write_worker(op, worker, ending(op, worker));
     else if (!op->fresh)
         read_pod(op);
-    else if (has_session && worker->stray && !worker_is_leaving(worker))
+    else if (has_session && worker->unowned && !worker_is_leaving(worker))
         refuse(op, unavailable("this shim does not know the worker's pool"));
     else
         conclude(op, worker, has_session);
@@ -258,8 +258,8 @@ void session_ops_cancel_all(Admission *admission) {
 }
 
 Json *session_lease_encode(const Admission *admission, const Uid *worker,
-                           const Standing *standing) {
-    const TokenClaims claims = {TOKEN_SESSION, standing->epoch, standing->deadline};
+                           const WorkerLifecycle *lifecycle) {
+    const TokenClaims claims = {TOKEN_SESSION, lifecycle->epoch, lifecycle->deadline};
     AUTO(free) char *token = token_sign(fleet_key(admission->fleet), worker->text, &claims);
     return JSON_OBJECT({"leaseExpiresAt", json_string(timestamp_format(claims.expires).text)},
                        {"token", json_string(token)});

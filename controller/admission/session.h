@@ -32,7 +32,8 @@ void session_ops_shed(void *context);
 void session_ops_cancel_all(Admission *admission);
 
 /* {leaseExpiresAt, token} for a worker in a session. */
-Json *session_lease_encode(const Admission *admission, const Uid *worker, const Standing *standing);
+Json *session_lease_encode(const Admission *admission, const Uid *worker,
+                           const WorkerLifecycle *lifecycle);
 
 Notice session_not_found(const char *org);
 

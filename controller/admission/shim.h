@@ -17,8 +17,8 @@ struct Admission {
 
     int64_t session_waiters;
     int64_t ready_waiters;
-    struct Ticket *tickets; /* by name */
-    struct Hold *holds;     /* by their worker's UID */
+    struct PendingRequest *pending_requests; /* by name */
+    struct Hold *holds;                      /* by their worker's UID */
     struct SessionOp *session_ops;
     size_t deserted_ops;
     Timer *shedding;

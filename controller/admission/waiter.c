@@ -33,14 +33,14 @@ void waiter_declare_metrics(const Org *org) {
 }
 
 static void waiter_free(Waiter *waiter) {
-    Desk *desk = waiter->desk;
+    OrgQueue *queue = waiter->queue;
     if (waiter->claim)
         claim_orphan(waiter->claim);
     else
-        DL_DELETE(desk->line, waiter);
-    desk->waiting--;
-    desk->admission->session_waiters--;
-    desk_wake(desk);
+        DL_DELETE(queue->line, waiter);
+    queue->waiting--;
+    queue->admission->session_waiters--;
+    org_queue_wake(queue);
     timer_free(waiter->timer);
     principal_free(waiter->principal);
     free(waiter->status);
@@ -52,7 +52,7 @@ static void on_left(void *context) {
 }
 
 void waiter_refuse(Waiter *waiter, const Notice *refusal) {
-    caller_refuse(&waiter->caller, waiter->desk->org, refusal);
+    caller_refuse(&waiter->caller, waiter->queue->org, refusal);
     waiter_free(waiter);
 }
 
@@ -64,8 +64,9 @@ static void on_timeout(void *context) {
         return;
     }
     const Notice slow = notice_of(REFUSAL_NONE, "Claiming", "the API server is slow to answer");
-    const Notice refusal = desk_timeout(waiter->desk, waiter->params.timeout,
-                                        waiter->status && !waiter->claim ? waiter->status : &slow);
+    const Notice refusal =
+        org_queue_timeout(waiter->queue, waiter->params.timeout,
+                          waiter->status && !waiter->claim ? waiter->status : &slow);
     waiter_refuse(waiter, &refusal);
 }
 
@@ -87,14 +88,14 @@ static int by_arrival(const Waiter *a, const Waiter *b) {
 void waiter_set_claim(Waiter *waiter, struct Claim *claim) {
     waiter->claim = claim;
     if (claim)
-        DL_DELETE(waiter->desk->line, waiter);
+        DL_DELETE(waiter->queue->line, waiter);
     else
-        DL_INSERT_INORDER(waiter->desk->line, waiter, by_arrival);
+        DL_INSERT_INORDER(waiter->queue->line, waiter, by_arrival);
 }
 
 void waiter_grant(Waiter *waiter, const Worker *worker, const SessionId *id, Source source,
                   Json *session) {
-    Admission *admission = waiter->desk->admission;
+    Admission *admission = waiter->queue->admission;
     const Org *org = worker->org;
     json_set(session, "id", json_string(id->text));
     json_set(session, "worker", json_string(worker->name));
@@ -114,39 +115,39 @@ void waiter_grant(Waiter *waiter, const Worker *worker, const SessionId *id, Sou
 }
 
 /* Other orgs' floods must not cost this one a worker that is there for the taking. */
-static Notice crowding(const Desk *desk, Profile profile) {
-    const Notice refusal = desk_crowding(desk);
-    bool warm = refusal.refusal && !desk->line &&
-                desk->waiting < desk->admission->options.max_waiters_per_org &&
-                match_next_parked(desk->org, NULL, profile, clock_wall());
+static Notice crowding(const OrgQueue *queue, Profile profile) {
+    const Notice refusal = org_queue_crowding(queue);
+    bool warm = refusal.refusal && !queue->line &&
+                queue->waiting < queue->admission->options.max_waiters_per_org &&
+                match_next_parked(queue->org, NULL, profile, clock_wall());
     return warm ? (Notice){.refusal = REFUSAL_NONE} : refusal;
 }
 
 Notice waiter_admit(Admission *admission, Org *org, Caller caller, const Params *params,
                     const Principal *principal, double arrived) {
-    Desk *desk = desk_of(admission, org);
+    OrgQueue *queue = org_queue_of(admission, org);
     Profile profile = profile_or(params->profile, org->profile);
     Notice refusal = admission_obstacle(admission, org);
     if (!refusal.refusal)
-        refusal = crowding(desk, profile);
+        refusal = crowding(queue, profile);
     if (refusal.refusal)
         return refusal;
 
-    Waiter *waiter = NEW(Waiter, .desk = desk, .caller = caller, .params = *params,
-                         .principal = principal_copy(principal), .arrival = desk->arrivals++,
+    Waiter *waiter = NEW(Waiter, .queue = queue, .caller = caller, .params = *params,
+                         .principal = principal_copy(principal), .arrival = queue->arrivals++,
                          .arrived = arrived, .deadline = clock_wall() + params->timeout);
     waiter->params.profile = profile;
     waiter->timer = timer_new(on_timeout, waiter);
     timer_start(waiter->timer, params->timeout);
     http_on_leave(caller.exchange, on_left, waiter);
     caller_accept(&waiter->caller);
-    desk->waiting++;
+    queue->waiting++;
     admission->session_waiters++;
 
-    bool alone = !desk->line;
-    DL_APPEND(desk->line, waiter);
+    bool alone = !queue->line;
+    DL_APPEND(queue->line, waiter);
     if (alone)
-        dispatch_sessions(desk);
-    desk_wake(desk);
+        dispatch_sessions(queue);
+    org_queue_wake(queue);
     return refusal;
 }

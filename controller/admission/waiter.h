@@ -2,12 +2,12 @@
 #pragma once
 
 #include "admission/caller.h"
-#include "admission/desk.h"
+#include "admission/org_queue.h"
 #include "admission/params.h"
 #include "admission/session_id.h"
 
 typedef struct Waiter {
-    Desk *desk;
+    OrgQueue *queue;
     Caller caller;
     Params params;        /* with the profile filled in */
     Principal *principal; /* NULL without authentication */

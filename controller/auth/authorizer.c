@@ -1,8 +1,9 @@
-/* A check needs two rulings: who the token stands for, and whether they have the permission. It is
- * judged afresh from those whenever something changes, and waits on the first that is missing. */
+/* A check needs two cache entries: who the token stands for, and whether they have the permission.
+ * It is evaluated afresh from those whenever something changes, and waits on the first that is
+ * missing. */
 #include "auth/authorizer.h"
 
-#include "auth/ruling.h"
+#include "auth/cache.h"
 #include "base/crypto.h"
 #include "telemetry/metrics.h"
 
@@ -21,28 +22,28 @@ enum {
 };
 
 struct Authorizer {
-    Rulings *rulings;
+    AuthCache *cache;
 };
 
 struct AuthCheck {
-    Rulings *rulings;
+    AuthCache *cache;
     AuthQuestion question; /* owns its strings once it waits */
     Hex256 token_hash;
     Millis arrived_at;
     AuthDone *done;
     void *context;
     Timer *recheck;
-    Ruling *awaited;
-    AuthCheck **list; /* the awaited ruling's waiters, or those that are being woken */
+    AuthCacheEntry *awaited;
+    AuthCheck **list; /* the awaited entry's waiters, or those that are being woken */
     AuthCheck *prev, *next;
 };
 
-/* Either a ruling to wait for, or the verdict. */
-typedef struct Judgement {
-    Ruling *awaited;
+/* Either an entry to wait for, or the verdict. */
+typedef struct CheckResult {
+    AuthCacheEntry *awaited;
     AuthVerdict verdict;
     const Principal *principal;
-} Judgement;
+} CheckResult;
 
 static Metric throttled = {.name = "hotpool_auth_throttled_total",
                            .help = "Callers refused without a review, after too many denials.",
@@ -52,19 +53,19 @@ static bool is_readiness(Permission permission) {
     return permission == PERMISSION_READY_GET || permission == PERMISSION_READY_CREATE;
 }
 
-static bool ruling_stands(const Ruling *ruling, const AuthCheck *check, Millis now) {
-    Millis age = now - ruling->asked_at;
-    if (age < VERDICT_LIFETIME || ruling->answered_at >= check->arrived_at)
+static bool auth_entry_stands(const AuthCacheEntry *entry, const AuthCheck *check, Millis now) {
+    Millis age = now - entry->asked_at;
+    if (age < VERDICT_LIFETIME || entry->answered_at >= check->arrived_at)
         return true;
-    return ruling->state == RULING_ALLOWED && is_readiness(check->question.permission) &&
-           age < VERDICT_LIFETIME + OUTAGE_GRACE && rulings_out_of_reach(check->rulings);
+    return entry->state == AUTH_CACHE_ALLOWED && is_readiness(check->question.permission) &&
+           age < VERDICT_LIFETIME + OUTAGE_GRACE && auth_cache_out_of_reach(check->cache);
 }
 
-static bool needs_review(const Ruling *ruling, const AuthCheck *check, Millis now) {
-    if (ruling->review || now - ruling->failed_at < RETRY_PAUSE)
+static bool needs_review(const AuthCacheEntry *entry, const AuthCheck *check, Millis now) {
+    if (entry->review || now - entry->failed_at < RETRY_PAUSE)
         return false;
-    return ruling->state == RULING_ALLOWED ? now - ruling->asked_at >= REFRESH_AFTER
-                                           : !ruling_stands(ruling, check, now);
+    return entry->state == AUTH_CACHE_ALLOWED ? now - entry->asked_at >= REFRESH_AFTER
+                                              : !auth_entry_stands(entry, check, now);
 }
 
 /* Whose credit pays for a review. Expired tokens, tokens for other audiences and noise are what
@@ -76,20 +77,20 @@ static const char *source_of(const AuthCheck *check, const Principal *principal)
 }
 
 /* The review is of the permission if a principal is given, and otherwise of the token. Returns the
- * ruling, which is NULL if there was none and the review is refused. */
-static Ruling *request_review(const AuthCheck *check, Ruling *ruling, const char *key,
-                              const Principal *principal) {
-    const char *source = source_of(check, ruling && !principal ? ruling->principal : principal);
-    if ((!ruling || ruling->state != RULING_ALLOWED) && rulings_refuse(check->rulings, source)) {
+ * entry, which is NULL if there was none and the review is refused. */
+static AuthCacheEntry *request_review(const AuthCheck *check, AuthCacheEntry *entry,
+                                      const char *key, const Principal *principal) {
+    const char *source = source_of(check, entry && !principal ? entry->principal : principal);
+    if ((!entry || entry->state != AUTH_CACHE_ALLOWED) && auth_cache_refuse(check->cache, source)) {
         metric_add(&throttled, NULL, 1);
-        return ruling;
+        return entry;
     }
-    if (!ruling)
-        ruling = ruling_add(check->rulings, principal ? REVIEW_ACCESS : REVIEW_TOKEN, key);
-    ruling_review(check->rulings, ruling, source,
-                  principal ? access_review_new(principal, &check->question)
-                            : token_review_new(check->question.token));
-    return ruling;
+    if (!entry)
+        entry = auth_entry_add(check->cache, principal ? REVIEW_ACCESS : REVIEW_TOKEN, key);
+    auth_entry_review(check->cache, entry, source,
+                      principal ? access_review_new(principal, &check->question)
+                                : token_review_new(check->question.token));
+    return entry;
 }
 
 static bool is_printable(const char *token) {
@@ -98,104 +99,104 @@ static bool is_printable(const char *token) {
     return !*token;
 }
 
-static Judgement consult(const AuthCheck *check, const char *key, const Principal *principal) {
+static CheckResult look_up(const AuthCheck *check, const char *key, const Principal *principal) {
     Millis now = clock_steady();
-    Ruling *ruling = ruling_find(check->rulings, key);
-    if (!ruling && !principal && !is_printable(check->question.token))
-        return (Judgement){.verdict = AUTH_UNAUTHENTICATED};
-    if (!ruling || needs_review(ruling, check, now))
-        ruling = request_review(check, ruling, key, principal);
+    AuthCacheEntry *entry = auth_entry_find(check->cache, key);
+    if (!entry && !principal && !is_printable(check->question.token))
+        return (CheckResult){.verdict = AUTH_UNAUTHENTICATED};
+    if (!entry || needs_review(entry, check, now))
+        entry = request_review(check, entry, key, principal);
 
-    if (!ruling || !ruling_stands(ruling, check, now))
-        return (Judgement){.awaited = ruling && ruling->review ? ruling : NULL,
-                           .verdict = AUTH_UNAVAILABLE};
-    if (ruling->state == RULING_DENIED)
-        return (Judgement){.verdict = principal ? AUTH_FORBIDDEN : AUTH_UNAUTHENTICATED};
-    return (Judgement){.verdict = AUTH_ALLOWED,
-                       .principal = principal ? principal : ruling->principal};
+    if (!entry || !auth_entry_stands(entry, check, now))
+        return (CheckResult){.awaited = entry && entry->review ? entry : NULL,
+                             .verdict = AUTH_UNAVAILABLE};
+    if (entry->state == AUTH_CACHE_DENIED)
+        return (CheckResult){.verdict = principal ? AUTH_FORBIDDEN : AUTH_UNAUTHENTICATED};
+    return (CheckResult){.verdict = AUTH_ALLOWED,
+                         .principal = principal ? principal : entry->principal};
 }
 
-static Judgement judge(const AuthCheck *check) {
+static CheckResult evaluate(const AuthCheck *check) {
     const AuthQuestion *question = &check->question;
-    Judgement identity =
-        question->principal ? (Judgement){.verdict = AUTH_ALLOWED, .principal = question->principal}
-                            : consult(check, check->token_hash.text, NULL);
+    CheckResult identity = question->principal ? (CheckResult){.verdict = AUTH_ALLOWED,
+                                                               .principal = question->principal}
+                                               : look_up(check, check->token_hash.text, NULL);
     if (identity.verdict != AUTH_ALLOWED)
         return identity;
     /* No org has such a name; and to the API server, an empty one would mean all of them. */
     if (!text_is_name(question->namespace, MAX_NAME) || !text_is_name(question->org, MAX_NAME))
-        return (Judgement){.verdict = AUTH_FORBIDDEN};
+        return (CheckResult){.verdict = AUTH_FORBIDDEN};
 
     /* By the principal, so that a change of its groups is a new question. */
     char key[sizeof identity.principal->fingerprint + 2 * MAX_NAME + 2];
     char *end = stpcpy(key, identity.principal->fingerprint);
     *end++ = (char)('A' + question->permission);
     stpcpy(stpcpy(stpcpy(end, question->namespace), "/"), question->org);
-    return consult(check, key, identity.principal);
+    return look_up(check, key, identity.principal);
 }
 
 static void stop_waiting(AuthCheck *check) {
     if (check->list)
         DL_DELETE(*check->list, check);
     if (check->awaited && !check->awaited->waiters)
-        ruling_withdraw(check->awaited);
+        auth_entry_withdraw(check->awaited);
     check->list = NULL;
     check->awaited = NULL;
 }
 
-static void wait_for(AuthCheck *check, Ruling *ruling) {
-    if (check->awaited == ruling)
+static void wait_for(AuthCheck *check, AuthCacheEntry *entry) {
+    if (check->awaited == entry)
         return;
     stop_waiting(check);
-    check->awaited = ruling;
-    check->list = &ruling->waiters;
-    DL_APPEND(ruling->waiters, check);
+    check->awaited = entry;
+    check->list = &entry->waiters;
+    DL_APPEND(entry->waiters, check);
 }
 
-static void finish(AuthCheck *check, const Judgement *judgement) {
+static void finish(AuthCheck *check, const CheckResult *result) {
     AuthDone *done = check->done;
     void *context = check->context;
     auth_check_cancel(check);
-    done(judgement->verdict, judgement->principal, context);
+    done(result->verdict, result->principal, context);
 }
 
 static void on_recheck(void *context) {
     AuthCheck *check = context;
-    Judgement judgement = judge(check);
-    if (!judgement.awaited || ruling_hopeless(judgement.awaited) ||
-        rulings_silence(check->rulings) >= MAX_SILENCE ||
+    CheckResult result = evaluate(check);
+    if (!result.awaited || auth_entry_hopeless(result.awaited) ||
+        auth_cache_silence(check->cache) >= MAX_SILENCE ||
         clock_steady() - check->arrived_at >= MAX_WAIT) {
-        finish(check, &judgement);
+        finish(check, &result);
         return;
     }
-    wait_for(check, judgement.awaited);
+    wait_for(check, result.awaited);
     timer_start(check->recheck, RECHECK_INTERVAL);
 }
 
-static void on_reviewed(Ruling *ruling) {
-    AuthCheck *woken = TAKE(ruling->waiters), *check;
+static void on_reviewed(AuthCacheEntry *entry) {
+    AuthCheck *woken = TAKE(entry->waiters), *check;
     DL_FOREACH(woken, check) {
         check->awaited = NULL;
         check->list = &woken;
     }
     while ((check = woken)) {
         stop_waiting(check);
-        Judgement judgement = judge(check);
-        if (judgement.awaited)
-            wait_for(check, judgement.awaited);
+        CheckResult result = evaluate(check);
+        if (result.awaited)
+            wait_for(check, result.awaited);
         else
-            finish(check, &judgement);
+            finish(check, &result);
     }
 }
 
 Authorizer *authorizer_new(KubeClient *client) {
-    return NEW(Authorizer, .rulings = rulings_new(client, on_reviewed));
+    return NEW(Authorizer, .cache = auth_cache_new(client, on_reviewed));
 }
 
 void authorizer_free(Authorizer *authorizer) {
     if (!authorizer)
         return;
-    rulings_free(authorizer->rulings);
+    auth_cache_free(authorizer->cache);
     free(authorizer);
 }
 
@@ -205,15 +206,15 @@ AuthCheck *authorizer_check(Authorizer *authorizer, const AuthQuestion *question
         done(AUTH_UNAUTHENTICATED, NULL, context);
         return NULL;
     }
-    const AuthCheck asked = {.rulings = authorizer->rulings,
+    const AuthCheck asked = {.cache = authorizer->cache,
                              .question = *question,
                              .token_hash = sha256_hex(text_or(question->token, "")),
                              .arrived_at = clock_steady(),
                              .done = done,
                              .context = context};
-    Judgement judgement = judge(&asked);
-    if (!judgement.awaited) {
-        done(judgement.verdict, judgement.principal, context);
+    CheckResult result = evaluate(&asked);
+    if (!result.awaited) {
+        done(result.verdict, result.principal, context);
         return NULL;
     }
 
@@ -223,7 +224,7 @@ AuthCheck *authorizer_check(Authorizer *authorizer, const AuthQuestion *question
     check->question.org = text_copy(question->org);
     check->recheck = timer_new(on_recheck, check);
     timer_start(check->recheck, RECHECK_INTERVAL);
-    wait_for(check, judgement.awaited);
+    wait_for(check, result.awaited);
     return check;
 }
 

@@ -8,7 +8,7 @@ enum {
     DENIAL_COST = 50, /* 20 a second */
     OTHER_COST = 2,   /* 500 a second */
     FULL_CREDIT = 100 * DENIAL_COST,
-    MAX_IN_FLIGHT = 8 /* half of the lane, which known callers need too */
+    MAX_IN_FLIGHT = 8 /* half of the reviews in flight: known callers need the rest */
 };
 
 struct Throttle {
@@ -18,7 +18,7 @@ struct Throttle {
     Millis full_at; /* when the credit will be whole again */
     bool last_denied;
     unsigned in_flight;
-    Ticket *waiting;
+    ThrottleSlot *waiting;
     Timer *timer;
 };
 
@@ -49,11 +49,11 @@ static void advance(void *context) {
             timer_start(throttle->timer, wait_for_credit(throttle));
             return;
         }
-        Ticket *ticket = throttle->waiting;
-        DL_DELETE(throttle->waiting, ticket);
-        ticket->started = true;
+        ThrottleSlot *slot = throttle->waiting;
+        DL_DELETE(throttle->waiting, slot);
+        slot->started = true;
         throttle->in_flight++;
-        ticket->start(ticket->context);
+        slot->start(slot->context);
     }
     if (throttle->in_flight > 0)
         return;
@@ -73,33 +73,33 @@ bool throttle_exhausted(Throttle *table, const char *source) {
     return is_exhausted(throttle_find(table, source));
 }
 
-void throttle_enqueue(Throttle **table, const char *source, Ticket *ticket) {
+void throttle_enqueue(Throttle **table, const char *source, ThrottleSlot *slot) {
     Throttle *throttle = throttle_find(*table, source);
     if (!throttle) {
         throttle = NEW(Throttle, .table = table, .source = text_copy(source));
         throttle->timer = timer_new(advance, throttle);
         HASH_ADD_STR(*table, source, throttle);
     }
-    ticket->throttle = throttle;
-    DL_APPEND(throttle->waiting, ticket);
+    slot->throttle = throttle;
+    DL_APPEND(throttle->waiting, slot);
     advance(throttle);
 }
 
-bool ticket_hopeless(const Ticket *ticket) {
-    return !ticket->started && is_exhausted(ticket->throttle);
+bool throttle_slot_hopeless(const ThrottleSlot *slot) {
+    return !slot->started && is_exhausted(slot->throttle);
 }
 
-void ticket_close(Ticket *ticket, bool denied) {
-    Throttle *throttle = TAKE(ticket->throttle);
+void throttle_slot_close(ThrottleSlot *slot, bool denied) {
+    Throttle *throttle = TAKE(slot->throttle);
     if (!throttle)
         return;
-    if (ticket->started) {
+    if (slot->started) {
         throttle->in_flight--;
         throttle->last_denied = denied;
         throttle->full_at =
             clock_steady() + debt_of(throttle) + (denied ? DENIAL_COST : OTHER_COST);
     } else {
-        DL_DELETE(throttle->waiting, ticket);
+        DL_DELETE(throttle->waiting, slot);
     }
     timer_start(throttle->timer, 0);
 }

@@ -11,25 +11,25 @@
 typedef struct Throttle Throttle;
 
 /* A review's place with a throttle. Its owner sets `start` and `context`, and keeps it alive. */
-typedef struct Ticket {
+typedef struct ThrottleSlot {
     Callback *start;
     void *context;
     Throttle *throttle;
     bool started;
-    struct Ticket *prev, *next;
-} Ticket;
+    struct ThrottleSlot *prev, *next;
+} ThrottleSlot;
 
 /* Whether denials have used up the source's credit, so that it is no use waiting. */
 bool throttle_exhausted(Throttle *table, const char *source);
 
-/* Starts the ticket now or later, in order of arrival. */
-void throttle_enqueue(Throttle **table, const char *source, Ticket *ticket);
+/* Starts the slot now or later, in order of arrival. */
+void throttle_enqueue(Throttle **table, const char *source, ThrottleSlot *slot);
 
-/* Whether the ticket is still waiting, with a throttle that is exhausted. */
-bool ticket_hopeless(const Ticket *ticket);
+/* Whether the slot is still waiting, with a throttle that is exhausted. */
+bool throttle_slot_hopeless(const ThrottleSlot *slot);
 
-/* Ends a ticket, started or not. Accepts one that was never enqueued. */
-void ticket_close(Ticket *ticket, bool denied);
+/* Ends a slot, started or not. Accepts one that was never enqueued. */
+void throttle_slot_close(ThrottleSlot *slot, bool denied);
 
-/* Every ticket must be closed first. */
+/* Every slot must be closed first. */
 void throttles_free(Throttle **table);

@@ -6,8 +6,8 @@
 #include "base/collections.h"
 #include "base/log.h"
 #include "credentials/certificate.h"
-#include "credentials/stored.h"
 #include "credentials/token.h"
+#include "credentials/watched_object.h"
 
 #include <string.h>
 
@@ -20,15 +20,15 @@ typedef struct Publication {
     UT_hash_handle hh;
     Issuer *issuer;
     char *namespace;
-    Stored *config_map;
+    WatchedObject *config_map;
 } Publication;
 
 struct Issuer {
     KubeClient *client;
     char *namespace;
-    Stored *signing_key;
-    Stored *authority;
-    Stored *serving;
+    WatchedObject *signing_key;
+    WatchedObject *authority;
+    WatchedObject *serving;
     Timer *recheck;
     char *trusted; /* what clients should trust; NULL until that is known */
     Publication *publications;
@@ -38,9 +38,9 @@ static Validity valid_for(Millis lifetime) {
     return (Validity){clock_wall() - CLOCK_SKEW, clock_wall() + lifetime};
 }
 
-static KeyPair *key_pair_in(const Stored *secret, Error *error) {
-    return key_pair_from_pem(stored_text(secret, CERTIFICATE_ENTRY),
-                             stored_text(secret, CERTIFICATE_KEY_ENTRY), error);
+static KeyPair *key_pair_in(const WatchedObject *secret, Error *error) {
+    return key_pair_from_pem(watched_object_text(secret, CERTIFICATE_ENTRY),
+                             watched_object_text(secret, CERTIFICATE_KEY_ENTRY), error);
 }
 
 static Json *entries_of(const KeyPair *pair) {
@@ -58,16 +58,16 @@ static bool lasts(Issuer *issuer, const KeyPair *pair) {
     return left > 0;
 }
 
-static bool is_supplied(const Stored *secret) {
-    return stored_exists(secret) && !stored_is_issued(secret);
+static bool is_supplied(const WatchedObject *secret) {
+    return watched_object_exists(secret) && !watched_object_is_issued(secret);
 }
 
 static void ensure_signing_key(void *context) {
     Issuer *issuer = context;
-    if (!stored_settled(issuer->signing_key) || stored_exists(issuer->signing_key))
+    if (!watched_object_settled(issuer->signing_key) || watched_object_exists(issuer->signing_key))
         return;
     AUTO(free) char *pem = token_key_generate_pem();
-    stored_write(issuer->signing_key, JSON_OBJECT({SIGNING_KEY_ENTRY, json_string(pem)}));
+    watched_object_write(issuer->signing_key, JSON_OBJECT({SIGNING_KEY_ENTRY, json_string(pem)}));
 }
 
 /* NULL until the CA is stored and fit to sign. */
@@ -83,7 +83,7 @@ static KeyPair *ensure_authority(Issuer *issuer) {
         return authority;
     AUTO(key_pair_free)
     KeyPair *next = key_pair_new_authority(authority, valid_for(AUTHORITY_LIFETIME));
-    stored_write(issuer->authority, entries_of(next));
+    watched_object_write(issuer->authority, entries_of(next));
     key_pair_free(authority);
     return NULL;
 }
@@ -91,14 +91,14 @@ static KeyPair *ensure_authority(Issuer *issuer) {
 static void store_serving(Issuer *issuer, const KeyPair *serving, const char *trusted) {
     Json *entries = entries_of(serving);
     json_set(entries, AUTHORITY_ENTRY, json_string(trusted));
-    stored_write(issuer->serving, entries);
+    watched_object_write(issuer->serving, entries);
 }
 
 static void ensure_serving(Issuer *issuer, const KeyPair *authority) {
     Error error;
     AUTO(key_pair_free) KeyPair *serving = key_pair_in(issuer->serving, &error);
     AUTO(free) char *anchor = pem_of_certificate(authority->certificate);
-    const char *trusted = text_or(stored_text(issuer->serving, AUTHORITY_ENTRY), "");
+    const char *trusted = text_or(watched_object_text(issuer->serving, AUTHORITY_ENTRY), "");
 
     if (!lasts(issuer, serving)) {
         AUTO(key_pair_free)
@@ -117,18 +117,19 @@ static void ensure_serving(Issuer *issuer, const KeyPair *authority) {
 }
 
 /* A Secret that names no CA is vouched for by the top of its own chain. */
-static char *trusted_for(const Stored *serving) {
-    if (stored_text(serving, AUTHORITY_ENTRY))
-        return text_copy(stored_text(serving, AUTHORITY_ENTRY));
+static char *trusted_for(const WatchedObject *serving) {
+    if (watched_object_text(serving, AUTHORITY_ENTRY))
+        return text_copy(watched_object_text(serving, AUTHORITY_ENTRY));
     Error error;
     AUTO(certificates_free)
-    Certificates *chain = pem_read_certificates(stored_text(serving, CERTIFICATE_ENTRY), &error);
+    Certificates *chain =
+        pem_read_certificates(watched_object_text(serving, CERTIFICATE_ENTRY), &error);
     return chain ? pem_of_certificate(sk_X509_value(chain, sk_X509_num(chain) - 1)) : NULL;
 }
 
 static void publication_free(Publication *publication) {
     HASH_DEL(publication->issuer->publications, publication);
-    stored_free(publication->config_map);
+    watched_object_free(publication->config_map);
     free(publication->namespace);
     free(publication);
 }
@@ -136,18 +137,20 @@ static void publication_free(Publication *publication) {
 static void publish(void *context) {
     Publication *publication = context;
     const Issuer *issuer = publication->issuer;
-    Stored *config_map = publication->config_map;
-    if (stored_namespace_gone(config_map) && !text_equal(publication->namespace, issuer->namespace))
+    WatchedObject *config_map = publication->config_map;
+    if (watched_object_namespace_gone(config_map) &&
+        !text_equal(publication->namespace, issuer->namespace))
         publication_free(publication);
-    else if (issuer->trusted && stored_settled(config_map) &&
-             !text_equal(stored_text(config_map, AUTHORITY_ENTRY), issuer->trusted))
-        stored_write(config_map, JSON_OBJECT({AUTHORITY_ENTRY, json_string(issuer->trusted)}));
+    else if (issuer->trusted && watched_object_settled(config_map) &&
+             !text_equal(watched_object_text(config_map, AUTHORITY_ENTRY), issuer->trusted))
+        watched_object_write(config_map,
+                             JSON_OBJECT({AUTHORITY_ENTRY, json_string(issuer->trusted)}));
 }
 
 static void ensure_certificates(void *context) {
     Issuer *issuer = context;
     timer_start(issuer->recheck, RECHECK_INTERVAL);
-    if (stored_settled(issuer->authority) && stored_settled(issuer->serving) &&
+    if (watched_object_settled(issuer->authority) && watched_object_settled(issuer->serving) &&
         !is_supplied(issuer->serving)) {
         AUTO(key_pair_free) KeyPair *authority = ensure_authority(issuer);
         if (authority)
@@ -164,12 +167,12 @@ static void ensure_certificates(void *context) {
 Issuer *issuer_new(KubeClient *client, const char *system_namespace) {
     Issuer *issuer = NEW(Issuer, .client = client, .namespace = text_copy(system_namespace));
     issuer->recheck = timer_new(ensure_certificates, issuer);
-    issuer->signing_key = stored_new(client, &KUBE_SECRETS, system_namespace, SIGNING_KEY_SECRET,
-                                     ensure_signing_key, issuer);
-    issuer->authority = stored_new(client, &KUBE_SECRETS, system_namespace, AUTHORITY_SECRET,
-                                   ensure_certificates, issuer);
-    issuer->serving = stored_new(client, &KUBE_SECRETS, system_namespace, SERVING_SECRET,
-                                 ensure_certificates, issuer);
+    issuer->signing_key = watched_object_new(client, &KUBE_SECRETS, system_namespace,
+                                             SIGNING_KEY_SECRET, ensure_signing_key, issuer);
+    issuer->authority = watched_object_new(client, &KUBE_SECRETS, system_namespace,
+                                           AUTHORITY_SECRET, ensure_certificates, issuer);
+    issuer->serving = watched_object_new(client, &KUBE_SECRETS, system_namespace, SERVING_SECRET,
+                                         ensure_certificates, issuer);
     issuer_publish_in(issuer, system_namespace);
     return issuer;
 }
@@ -180,9 +183,9 @@ void issuer_free(Issuer *issuer) {
     Publication *publication, *next;
     HASH_ITER(hh, issuer->publications, publication, next)
         publication_free(publication);
-    stored_free(issuer->signing_key);
-    stored_free(issuer->authority);
-    stored_free(issuer->serving);
+    watched_object_free(issuer->signing_key);
+    watched_object_free(issuer->authority);
+    watched_object_free(issuer->serving);
     timer_free(issuer->recheck);
     free(issuer->trusted);
     free(issuer->namespace);
@@ -195,8 +198,8 @@ void issuer_publish_in(Issuer *issuer, const char *namespace) {
     if (publication)
         return;
     publication = NEW(Publication, .issuer = issuer, .namespace = text_copy(namespace));
-    publication->config_map = stored_new(issuer->client, &KUBE_CONFIG_MAPS, namespace,
-                                         AUTHORITY_CONFIG_MAP, publish, publication);
+    publication->config_map = watched_object_new(issuer->client, &KUBE_CONFIG_MAPS, namespace,
+                                                 AUTHORITY_CONFIG_MAP, publish, publication);
     HASH_ADD_STR(issuer->publications, namespace, publication);
 }
 

@@ -1,10 +1,10 @@
 #include "credentials/keyring.h"
 
 #include "base/log.h"
-#include "credentials/stored.h"
+#include "credentials/watched_object.h"
 
 struct Keyring {
-    Stored *secret;
+    WatchedObject *secret;
     TokenKey *key;
     bool synced;
     Callback *changed;
@@ -16,7 +16,7 @@ static bool load_key(Keyring *keyring) {
     Error error;
     AUTO(token_key_free)
     TokenKey *key =
-        token_key_from_private_pem(stored_text(keyring->secret, SIGNING_KEY_ENTRY), &error);
+        token_key_from_private_pem(watched_object_text(keyring->secret, SIGNING_KEY_ENTRY), &error);
     if (!key) {
         LOG_ERROR("the signing key is unusable", "secret", SIGNING_KEY_SECRET, "entry",
                   SIGNING_KEY_ENTRY, "error", error.message);
@@ -32,7 +32,7 @@ static bool load_key(Keyring *keyring) {
 
 static void on_secret_changed(void *context) {
     Keyring *keyring = context;
-    bool replaced = stored_exists(keyring->secret) && load_key(keyring);
+    bool replaced = watched_object_exists(keyring->secret) && load_key(keyring);
     bool first = !keyring->synced;
     keyring->synced = true;
     if ((first || replaced) && keyring->changed)
@@ -41,15 +41,15 @@ static void on_secret_changed(void *context) {
 
 Keyring *keyring_new(KubeClient *client, const char *namespace, Callback *changed, void *context) {
     Keyring *keyring = NEW(Keyring, .changed = changed, .context = context);
-    keyring->secret = stored_new(client, &KUBE_SECRETS, namespace, SIGNING_KEY_SECRET,
-                                 on_secret_changed, keyring);
+    keyring->secret = watched_object_new(client, &KUBE_SECRETS, namespace, SIGNING_KEY_SECRET,
+                                         on_secret_changed, keyring);
     return keyring;
 }
 
 void keyring_free(Keyring *keyring) {
     if (!keyring)
         return;
-    stored_free(keyring->secret);
+    watched_object_free(keyring->secret);
     token_key_free(keyring->key);
     free(keyring);
 }

@@ -3,11 +3,11 @@
 #include "base/log.h"
 #include "base/pem.h"
 #include "credentials/certificate.h"
-#include "credentials/stored.h"
+#include "credentials/watched_object.h"
 #include "telemetry/metrics.h"
 
 struct ServingCertificate {
-    Stored *secret;
+    WatchedObject *secret;
     HttpServer *server;
     char *chain; /* the one in use */
 };
@@ -27,17 +27,18 @@ static void note_loaded(const char *chain) {
 
 static void on_secret_changed(void *context) {
     ServingCertificate *serving = context;
-    if (!stored_exists(serving->secret)) {
+    if (!watched_object_exists(serving->secret)) {
         if (!serving->chain)
             LOG_INFO("waiting for the serving certificate", "secret", SERVING_SECRET);
         return;
     }
-    const char *chain = stored_text(serving->secret, CERTIFICATE_ENTRY);
+    const char *chain = watched_object_text(serving->secret, CERTIFICATE_ENTRY);
     if (chain && text_equal(chain, serving->chain))
         return;
     Error error;
     if (!http_server_set_certificate(serving->server, chain,
-                                     stored_text(serving->secret, CERTIFICATE_KEY_ENTRY), &error)) {
+                                     watched_object_text(serving->secret, CERTIFICATE_KEY_ENTRY),
+                                     &error)) {
         LOG_ERROR("the serving certificate is unusable", "secret", SERVING_SECRET, "error",
                   error.message);
         return;
@@ -49,15 +50,15 @@ static void on_secret_changed(void *context) {
 ServingCertificate *serving_certificate_new(KubeClient *client, const char *namespace,
                                             HttpServer *server) {
     ServingCertificate *serving = NEW(ServingCertificate, .server = server);
-    serving->secret =
-        stored_new(client, &KUBE_SECRETS, namespace, SERVING_SECRET, on_secret_changed, serving);
+    serving->secret = watched_object_new(client, &KUBE_SECRETS, namespace, SERVING_SECRET,
+                                         on_secret_changed, serving);
     return serving;
 }
 
 void serving_certificate_free(ServingCertificate *serving) {
     if (!serving)
         return;
-    stored_free(serving->secret);
+    watched_object_free(serving->secret);
     free(serving->chain);
     free(serving);
 }

@@ -2,22 +2,22 @@
 
 #include "fleet/write.h"
 #include "model/keys.h"
-#include "model/roster.h"
+#include "model/org_index.h"
 
 const KubeResource KUBE_POOLS = {"/apis/" HOTPOOL_API_VERSION, "workerpools"};
 const KubeResource KUBE_ORGS = {"/apis/" HOTPOOL_API_VERSION, "orgs"};
 const KubeResource KUBE_REQUESTS = {"/apis/" HOTPOOL_API_VERSION, "workerrequests"};
 
-void fleet_settle(Fleet *fleet, Org *org) {
+void fleet_resolve_org(Fleet *fleet, Org *org) {
     const TokenKey *key = fleet_key(fleet);
-    org_settle(org, key ? token_key_public_pem(key) : NULL);
+    org_resolve(org, key ? token_key_public_pem(key) : NULL);
     if (fleet->synced && fleet->listener->org_changed)
         fleet->listener->org_changed(org, fleet->context);
 }
 
 static void settle_all(Fleet *fleet) {
     for (Org *org = fleet->orgs; org; org = org->hh.next)
-        fleet_settle(fleet, org);
+        fleet_resolve_org(fleet, org);
 }
 
 /* The first lists arrive in any order, so nothing is put together before all are in. */
@@ -29,7 +29,7 @@ static void on_listed(void *context) {
     if (fleet->synced || !keyring_synced(fleet->keyring))
         return;
     for (Org *org = fleet->orgs; org; org = org->hh.next)
-        roster_refile(org);
+        org_reindex_workers(org);
     settle_all(fleet);
     fleet->synced = true;
     if (fleet->listener->synced)
@@ -45,7 +45,7 @@ static void on_key_changed(void *context) {
 }
 
 static bool is_unused(const Org *org) {
-    return !org->exists && !roster_size(org) && !org->strays && !org->requests;
+    return !org->exists && !org_worker_count(org) && !org->unowned_workers && !org->requests;
 }
 
 /* Orgs and pools are freed here alone, between other callbacks, so none of those can have one
@@ -56,7 +56,7 @@ static void sweep(void *context) {
     HASH_ITER(hh, fleet->orgs, org, next_org) {
         if (!is_unused(org))
             continue;
-        if (org->attachment)
+        if (org->userdata)
             fleet->listener->org_detach(org, fleet->context);
         // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it cannot follow uthash
         HASH_DEL(fleet->orgs, org);
@@ -66,7 +66,7 @@ static void sweep(void *context) {
     HASH_ITER(hh, fleet->pools, pool, next_pool) {
         if (pool->exists || pool->orgs)
             continue;
-        if (pool->attachment)
+        if (pool->userdata)
             fleet->listener->pool_detach(pool, fleet->context);
         // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it cannot follow uthash
         HASH_DEL(fleet->pools, pool);
@@ -197,7 +197,7 @@ void fleet_forget(Fleet *fleet, const KubeResource *resource, const char *namesp
     informer_forget(informer_of(fleet, resource), namespace, name, uid->text);
 }
 
-KubeCall *fleet_request(Fleet *fleet, const Org *org, const Request *request, KubeDone *done,
+KubeCall *fleet_request(Fleet *fleet, const Org *org, const WorkerRequest *request, KubeDone *done,
                         void *context) {
     AUTO(json_free) Json *object = request_encode(request, org);
     return kube_call(fleet->kube, &(KubeRequest){.verb = KUBE_CREATE,

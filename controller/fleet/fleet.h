@@ -16,9 +16,9 @@ typedef struct FleetListener {
     void (*pool_changed)(Pool *pool, void *context);
     void (*org_changed)(Org *org, void *context);
 
-    /* With `gone`, the object has left its org's roster, and is freed next. */
+    /* With `gone`, the object has been removed from its org, and is freed next. */
     void (*worker_changed)(Worker *worker, bool gone, void *context);
-    void (*request_changed)(Request *request, bool gone, void *context);
+    void (*request_changed)(WorkerRequest *request, bool gone, void *context);
 
     /* Frees an attachment, just before its pool or org is freed. */
     void (*pool_detach)(Pool *pool, void *context);
@@ -51,7 +51,7 @@ Pool *fleet_pool(const Fleet *fleet, const char *key);
 Org *fleet_org(const Fleet *fleet, const char *key);
 Org *fleet_org_named(const Fleet *fleet, const char *namespace, const char *name);
 
-/* Strays too. With a `uid`, only that very pod. */
+/* Unowned pods too. With a `uid`, only that very pod. */
 Worker *fleet_worker(const Fleet *fleet, const char *namespace, const char *name, const Uid *uid);
 
 #define POOLS_FOREACH(pool, fleet) \
@@ -71,7 +71,7 @@ void fleet_forget(Fleet *fleet, const KubeResource *resource, const char *namesp
                   const char *name, const Uid *uid);
 
 /* Creates a WorkerRequest from a request's name, purpose, version, profile and deadline. */
-KubeCall *fleet_request(Fleet *fleet, const Org *org, const Request *request, KubeDone *done,
+KubeCall *fleet_request(Fleet *fleet, const Org *org, const WorkerRequest *request, KubeDone *done,
                         void *context);
 
 /* Tells the listener of a change to a worker that this process made itself. */

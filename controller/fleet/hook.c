@@ -10,7 +10,7 @@ HttpCall *hook_call(const Fleet *fleet, const Worker *worker, TokenPurpose purpo
     unsigned port = (unsigned)strtoul(hook, &path, 10);
     AUTO(free) char *url = text_format("http://%s%s", host_port(worker->ip, port).text, path);
 
-    const TokenClaims claims = {purpose, worker->standing.epoch,
+    const TokenClaims claims = {purpose, worker->lifecycle.epoch,
                                 clock_wall() + timeouts.whole + CLOCK_ALLOWANCE};
     AUTO(free) char *token = token_sign(fleet_key(fleet), worker->uid.text, &claims);
     AUTO(free) char *authorization = text_format("Authorization: Bearer %s", token);

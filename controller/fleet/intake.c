@@ -1,7 +1,7 @@
 /* Turns the informers' objects into the model. */
 #include "fleet/tables.h"
 #include "model/keys.h"
-#include "model/roster.h"
+#include "model/org_index.h"
 #include "telemetry/metrics.h"
 
 static void apply_pool(Fleet *fleet, Pool *pool, Json *object) {
@@ -11,8 +11,8 @@ static void apply_pool(Fleet *fleet, Pool *pool, Json *object) {
         return;
     for (Org *org = affects_orgs ? pool->orgs : NULL; org; org = org->next) {
         if (came_or_went)
-            roster_refile(org);
-        fleet_settle(fleet, org);
+            org_reindex_workers(org);
+        fleet_resolve_org(fleet, org);
     }
     if (fleet->listener->pool_changed)
         fleet->listener->pool_changed(pool, fleet->context);
@@ -34,7 +34,7 @@ static void pool_removed(void *value, void *context) {
 static void apply_org(Fleet *fleet, Org *org, Json *object) {
     org_decode(org, object, clock_wall());
     if (fleet->synced)
-        fleet_settle(fleet, org);
+        fleet_resolve_org(fleet, org);
 }
 
 static void *org_updated(void *value, Json *object, void *context) {
@@ -53,32 +53,32 @@ static void org_removed(void *value, void *context) {
     fleet_tidy(context, org);
 }
 
-static void report_request(Fleet *fleet, Request *request, bool gone) {
+static void report_request(Fleet *fleet, WorkerRequest *request, bool gone) {
     if (fleet->synced && fleet->listener->request_changed)
         fleet->listener->request_changed(request, gone, fleet->context);
 }
 
 static void *request_updated(void *value, Json *object, void *context) {
-    Request *request = value;
+    WorkerRequest *request = value;
     if (request) {
         (void)request_decode(request, object);
     } else {
-        Request fresh = {.seen_at = clock_wall()};
+        WorkerRequest fresh = {.seen_at = clock_wall()};
         if (!request_decode(&fresh, object))
             return NULL;
         Json *spec = JSON_AT(object, "spec");
         request = memory_copy(&fresh, sizeof fresh);
-        roster_add_request(fleet_ensure_org(context, object, JSON_STRING(spec, "pool"),
-                                            JSON_STRING(spec, "org"), JSON_STRING(spec, "orgUID")),
-                           request);
+        org_add_request(fleet_ensure_org(context, object, JSON_STRING(spec, "pool"),
+                                         JSON_STRING(spec, "org"), JSON_STRING(spec, "orgUID")),
+                        request);
     }
     report_request(context, request, false);
     return request;
 }
 
 static void request_removed(void *value, void *context) {
-    Request *request = value;
-    roster_remove_request(request);
+    WorkerRequest *request = value;
+    org_remove_request(request);
     report_request(context, request, true);
     fleet_tidy(context, request->org);
     free(request);
@@ -98,7 +98,7 @@ static void *pod_updated(void *value, Json *pod, void *context) {
     Fleet *fleet = context;
     Worker *worker = value;
     if (worker) {
-        roster_remove(worker);
+        org_remove_worker(worker);
     } else {
         Json *labels = JSON_AT(pod, "metadata", "labels");
         worker = NEW(Worker, .org = fleet_ensure_org(
@@ -107,19 +107,19 @@ static void *pod_updated(void *value, Json *pod, void *context) {
                                  JSON_STRING(pod, "metadata", "annotations", ANNOTATION_ORG_UID)));
     }
     Millis now = clock_wall();
-    bool was_hot = worker->standing.state == WORKER_HOT;
+    bool was_hot = worker->lifecycle.state == WORKER_HOT;
     worker_decode(worker, pod, now);
-    (fleet->synced ? roster_add : roster_defer)(worker->org, worker);
-    roster_note_activity(worker, was_hot, now);
+    (fleet->synced ? org_add_worker : org_add_unowned_worker)(worker->org, worker);
+    org_note_activity(worker, was_hot, now);
     report_worker(fleet, worker, false);
     return worker;
 }
 
 static void pod_removed(void *value, void *context) {
     Worker *worker = value;
-    if (worker->standing.state == WORKER_HOT)
+    if (worker->lifecycle.state == WORKER_HOT)
         worker->org->active_at = clock_wall();
-    roster_remove(worker);
+    org_remove_worker(worker);
     report_worker(context, worker, true);
     fleet_tidy(context, worker->org);
     worker_free(worker);
@@ -133,7 +133,7 @@ const InformerOptions FLEET_INTAKE[KINDS] = {
                       .removed = request_removed},
     [KIND_POD] = {.resource = &KUBE_PODS,
                   .label_selector = LABEL_POOL,
-                  .outline = WORKER_OUTLINE,
+                  .field_mask = WORKER_FIELD_MASK,
                   .updated = pod_updated,
                   .removed = pod_removed},
 };

@@ -34,7 +34,7 @@ Org *fleet_ensure_org(Fleet *fleet, Json *object, const char *pool, const char *
                       const char *uid);
 
 /* Works out an org's effective settings afresh, and reports it as changed. */
-void fleet_settle(Fleet *fleet, Org *org);
+void fleet_resolve_org(Fleet *fleet, Org *org);
 
 /* intake.c: the resource, selector and handlers for each informer. */
 extern const InformerOptions FLEET_INTAKE[KINDS];

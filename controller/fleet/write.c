@@ -1,5 +1,5 @@
 /* A write is a PATCH that is conditional on the pod's UID and resourceVersion. When it gets no
- * answer, the pod is read: if it shows the new standing, the write landed. If it is unchanged, the
+ * answer, the pod is read: if it shows the new lifecycle, the write landed. If it is unchanged, the
  * write may still be on its way, so the very same PATCH is sent again. At most one of the two can
  * land, and after a conflict another read tells whether it was ours. */
 #include "fleet/write.h"
@@ -42,7 +42,7 @@ struct WorkerWrite {
     uint64_t revision;
     WorkerState from;
     Cause cause;
-    Standing to;
+    WorkerLifecycle to;
     Json *patch;
 
     Millis started;
@@ -128,7 +128,7 @@ static void judge(WorkerWrite *write) {
     bool may_have_landed = write->in_doubt || write->cause == CAUSE_CLAIMED;
     if (worker && worker->revision == write->revision)
         retry(write, send_patch, "the API server did not apply the write");
-    else if (worker && may_have_landed && standing_equal(&worker->standing, &write->to))
+    else if (worker && may_have_landed && lifecycle_equal(&worker->lifecycle, &write->to))
         finish(write, WRITE_APPLIED, NULL);
     else
         finish(write, WRITE_STALE, NULL);
@@ -182,18 +182,19 @@ static void on_patched(const KubeReply *reply, void *context) {
 }
 
 static void call_api(WorkerWrite *write, KubeVerb verb, Json *body, KubeDone *done) {
-    write->call = kube_call(
-        fleet_kube(write->fleet),
-        &(KubeRequest){.verb = verb,
-                       .resource = &KUBE_PODS,
-                       .namespace = write->namespace,
-                       .name = write->name,
-                       .body = body,
-                       .lane = write->writer == WRITER_SHIM ? KUBE_LANE_SESSION : KUBE_LANE_NORMAL,
-                       .flow = write->org.text,
-                       .outline = WORKER_OUTLINE,
-                       .done = done,
-                       .context = write});
+    write->call =
+        kube_call(fleet_kube(write->fleet),
+                  &(KubeRequest){.verb = verb,
+                                 .resource = &KUBE_PODS,
+                                 .namespace = write->namespace,
+                                 .name = write->name,
+                                 .body = body,
+                                 .priority = write->writer == WRITER_SHIM ? KUBE_PRIORITY_SESSION
+                                                                          : KUBE_PRIORITY_NORMAL,
+                                 .flow = write->org.text,
+                                 .field_mask = WORKER_FIELD_MASK,
+                                 .done = done,
+                                 .context = write});
 }
 
 static void send_patch(void *context) {
@@ -211,7 +212,7 @@ WorkerWrite *worker_write(Fleet *fleet, Writer writer, Worker *worker, const Tra
         WorkerWrite, .fleet = fleet, .writer = writer,
         .namespace = text_copy(worker->org->pool->namespace), .name = text_copy(worker->name),
         .org_name = text_copy(worker->org->name), .uid = worker->uid, .org = worker->org->uid,
-        .revision = worker->revision, .from = worker->standing.state, .cause = transition->cause,
+        .revision = worker->revision, .from = worker->lifecycle.state, .cause = transition->cause,
         .to = transition->to, .patch = transition_patch(worker, transition),
         .started = clock_steady(), .done = done, .context = context);
     worker->writes++;

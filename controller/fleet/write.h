@@ -20,7 +20,8 @@ typedef struct WriteResult {
 typedef void WriteDone(const WriteResult *result, void *context);
 
 typedef enum Writer {
-    /* A client is waiting: the write has the fast lane, and is repeated through brief trouble. */
+    /* A client is waiting: the write has the sessions' priority, and is repeated through brief
+     * trouble. */
     WRITER_SHIM,
     /* The write is tried once, because its reason may not outlast an outage. */
     WRITER_CONTROLLER,

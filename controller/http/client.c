@@ -17,16 +17,16 @@ enum {
     MAX_KEPT_CONNECTIONS = 65536
 };
 
-typedef enum CallState {
+typedef enum HttpCallState {
     CALL_NEW,     /* among the changes, to be added */
     CALL_RUNNING, /* in the multi handle */
     CALL_CUT,     /* among the changes, to be removed */
     CALL_ENDING,  /* its `done` is running */
-} CallState;
+} HttpCallState;
 
 struct HttpCall {
     Transfer transfer;
-    CallState state;
+    HttpCallState state;
     HttpDone *done;
     HttpCall *prev, *next;
 };
@@ -122,7 +122,7 @@ static void engine_start(void) {
     curl_multi_setopt(engine.multi, CURLMOPT_PIPELINING, (long)CURLPIPE_NOTHING);
 }
 
-static void change(HttpCall *call, CallState state) {
+static void change(HttpCall *call, HttpCallState state) {
     call->state = state;
     DL_APPEND(engine.changes, call);
     event_active(engine.apply, 0, 0);

@@ -1,11 +1,11 @@
-/* A call takes a place in its lane before it is sent, and keeps it through its retries until the
- * server has answered, even if it was cancelled meanwhile. So the lanes bound what the server sees,
- * and a server that asks us to slow down slows the whole lane. */
+/* A call takes a seat in its priority level before it is sent, and keeps it through its retries
+ * until the server has answered, even if it was cancelled meanwhile. So the levels bound what the
+ * server sees, and a server that asks us to slow down slows the whole level. */
 #include "kube/client.h"
 
 #include "base/collections.h"
+#include "kube/fair_queue.h"
 #include "kube/identity.h"
-#include "kube/turns.h"
 #include "kube/wire.h"
 #include "telemetry/metrics.h"
 
@@ -17,8 +17,9 @@ enum {
 };
 
 static const size_t LANE_WIDTHS[] = {
-    [KUBE_LANE_NORMAL] = 8,     [KUBE_LANE_SESSION] = 64, [KUBE_LANE_REVIEW] = 16,
-    [KUBE_LANE_BACKGROUND] = 2, [KUBE_LANE_LEASE] = 2,    [KUBE_LANE_INFORMER] = SIZE_MAX,
+    [KUBE_PRIORITY_NORMAL] = 8,  [KUBE_PRIORITY_SESSION] = 64,
+    [KUBE_PRIORITY_REVIEW] = 16, [KUBE_PRIORITY_BACKGROUND] = 2,
+    [KUBE_PRIORITY_LEASE] = 2,   [KUBE_PRIORITY_INFORMER] = SIZE_MAX,
 };
 
 static Metric requests = {
@@ -34,23 +35,23 @@ static Metric latency = {
     .labels = {"verb", "resource"},
 };
 
-typedef enum CallState {
+typedef enum KubeCallState {
     CALL_QUEUED,
     CALL_UNSIGNED, /* waits for a credential */
     CALL_SENT,
     CALL_PAUSED, /* waits out a Retry-After */
     CALL_ENDING, /* its `done` is running */
-} CallState;
+} KubeCallState;
 
-typedef struct Lane {
-    Turns queue;
+typedef struct PriorityLevel {
+    FairQueue queue;
     size_t taken;
-} Lane;
+} PriorityLevel;
 
 struct KubeClient {
     KubeConfig *config;
     Identity *identity;
-    Lane lanes[COUNT_OF(LANE_WIDTHS)];
+    PriorityLevel priority_levels[COUNT_OF(LANE_WIDTHS)];
     KubeCall *calls;
     size_t busy;
     Millis doubt_before; /* connections that lay idle at this instant may be dead */
@@ -58,23 +59,23 @@ struct KubeClient {
 
 struct KubeCall {
     KubeClient *client;
-    CallState state;
+    KubeCallState state;
     KubeVerb verb;
-    KubeLane lane;
+    KubePriority priority;
     const char *verb_label, *resource;
     char *url, *body;
     Millis timeout;
-    const Outline *outline;
+    const JsonFieldMask *field_mask;
     HttpData *data;
     KubeDone *done;
     void *context;
     bool cancelled;
-    bool doomed; /* the renewal that it waited for has failed */
+    bool renewal_failed; /* the renewal that it waited for has failed */
     unsigned attempts, credential;
     double sent_at;
     HttpCall *http;
     Timer *pause;
-    Turn turn;
+    FairQueueEntry entry;
     KubeCall *prev, *next;
 };
 
@@ -114,12 +115,12 @@ static void call_send(KubeCall *call) {
 
 static void call_free(KubeCall *call) {
     KubeClient *client = call->client;
-    Lane *lane = &client->lanes[call->lane];
+    PriorityLevel *priority = &client->priority_levels[call->priority];
     if (call->state == CALL_QUEUED)
-        turns_remove(&lane->queue, &call->turn);
+        fair_queue_remove(&priority->queue, &call->entry);
     else
-        lane->taken--;
-    client->busy -= call->lane != KUBE_LANE_INFORMER;
+        priority->taken--;
+    client->busy -= call->priority != KUBE_PRIORITY_INFORMER;
     DL_DELETE(client->calls, call);
     http_call_cancel(call->http);
     timer_free(call->pause);
@@ -130,11 +131,11 @@ static void call_free(KubeCall *call) {
 
 /* Frees the call and gives its place to the next in line. */
 static void call_close(KubeCall *call) {
-    Lane *lane = &call->client->lanes[call->lane];
-    size_t width = LANE_WIDTHS[call->lane];
+    PriorityLevel *priority = &call->client->priority_levels[call->priority];
+    size_t width = LANE_WIDTHS[call->priority];
     call_free(call);
-    if (lane->taken < width && (call = turns_next(&lane->queue))) {
-        lane->taken++;
+    if (priority->taken < width && (call = fair_queue_next(&priority->queue))) {
+        priority->taken++;
         call_send(call);
     }
 }
@@ -196,7 +197,7 @@ static void on_response(const HttpResponse *response, void *context) {
     Error text;
     KubeReply reply = wire_reply(response, call->verb, &text);
     if (reply.outcome == KUBE_OK && call->done && !call->data)
-        wire_read_object(&reply, response, call->outline, &text);
+        wire_read_object(&reply, response, call->field_mask, &text);
     call_end(call, &reply);
     json_free(reply.object);
 }
@@ -207,12 +208,12 @@ static void on_identity_settled(const char *failure, void *context) {
     KubeClient *client = context;
     KubeCall *call;
     DL_FOREACH(client->calls, call) {
-        call->doomed = failure && call->state == CALL_UNSIGNED;
+        call->renewal_failed = failure && call->state == CALL_UNSIGNED;
         if (!failure && call->state == CALL_UNSIGNED)
             call_send(call);
     }
     while (failure) {
-        DL_SEARCH_SCALAR(client->calls, call, doomed, true);
+        DL_SEARCH_SCALAR(client->calls, call, renewal_failed, true);
         if (!call)
             break;
         call_end(call, &(KubeReply){.outcome = KUBE_UNSENT, .message = failure});
@@ -241,26 +242,26 @@ KubeCall *kube_call(KubeClient *client, const KubeRequest *request) {
     *call = (KubeCall){
         .client = client,
         .verb = request->verb,
-        .lane = request->lane,
+        .priority = request->priority,
         .verb_label = wire_verb_label(request),
         .resource = request->resource->plural,
         .url = wire_url(kube_config_server(client->config), request),
         .body = request->body ? text_copy(json_text(request->body)) : NULL,
         .timeout = request->timeout ? request->timeout : DEFAULT_TIMEOUT,
-        .outline = request->outline,
+        .field_mask = request->field_mask,
         .data = request->data,
         .done = request->done,
         .context = request->context,
-        .turn.owner = call,
+        .entry.owner = call,
     };
     DL_APPEND(client->calls, call);
-    client->busy += call->lane != KUBE_LANE_INFORMER;
-    Lane *lane = &client->lanes[call->lane];
-    if (lane->taken < LANE_WIDTHS[call->lane]) {
-        lane->taken++;
+    client->busy += call->priority != KUBE_PRIORITY_INFORMER;
+    PriorityLevel *priority = &client->priority_levels[call->priority];
+    if (priority->taken < LANE_WIDTHS[call->priority]) {
+        priority->taken++;
         call_send(call);
     } else {
-        turns_add(&lane->queue, text_or(request->flow, ""), &call->turn);
+        fair_queue_add(&priority->queue, text_or(request->flow, ""), &call->entry);
     }
     return call;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
-#include "base/outline.h"
+#include "base/json_mask.h"
 #include "http/client.h"
 #include "kube/config.h"
 
@@ -22,16 +22,16 @@ typedef struct KubeResource {
 
 extern const KubeResource KUBE_PODS, KUBE_SECRETS, KUBE_CONFIG_MAPS;
 
-/* Each lane has its own bound on calls in flight, so that no kind of work waits behind another.
- * Within a lane, flows take turns. */
-typedef enum KubeLane {
-    KUBE_LANE_NORMAL,     /* starting and retiring workers: 8 at a time */
-    KUBE_LANE_SESSION,    /* claims, renewals and releases: 64 */
-    KUBE_LANE_REVIEW,     /* authentication and authorisation: 16 */
-    KUBE_LANE_BACKGROUND, /* statuses and events: 2 */
-    KUBE_LANE_LEASE,      /* leader election alone: 2 */
-    KUBE_LANE_INFORMER,   /* lists and watches: no bound */
-} KubeLane;
+/* Each priority level has its own bound on calls in flight, so that no kind of work waits behind
+ * another. Within a level, flows take turns. */
+typedef enum KubePriority {
+    KUBE_PRIORITY_NORMAL,     /* starting and retiring workers: 8 at a time */
+    KUBE_PRIORITY_SESSION,    /* claims, renewals and releases: 64 */
+    KUBE_PRIORITY_REVIEW,     /* authentication and authorisation: 16 */
+    KUBE_PRIORITY_BACKGROUND, /* statuses and events: 2 */
+    KUBE_PRIORITY_LEASE,      /* leader election alone: 2 */
+    KUBE_PRIORITY_INFORMER,   /* lists and watches: no bound */
+} KubePriority;
 
 typedef enum KubeVerb {
     KUBE_GET,
@@ -61,7 +61,7 @@ typedef struct KubeReply {
 
 typedef void KubeDone(const KubeReply *reply, void *context);
 
-/* Everything but the outline is copied. Names are escaped. */
+/* Everything but the field mask is copied. Names are escaped. */
 typedef struct KubeRequest {
     KubeVerb verb;
     const KubeResource *resource;
@@ -70,12 +70,12 @@ typedef struct KubeRequest {
     const char *subresource;
     const char *query; /* already escaped */
     Json *body;
-    KubeLane lane;
-    const char *flow;       /* whose work this is, such as an org's UID; optional */
-    Millis timeout;         /* from when it is sent; 0 means 10 s */
-    const Outline *outline; /* what `object` must hold; NULL means all */
-    HttpData *data;         /* takes a 2xx answer as it comes, instead of `object`; optional */
-    KubeDone *done;         /* NULL sends and forgets: the client owns the call */
+    KubePriority priority;
+    const char *flow;                /* whose work this is, such as an org's UID; optional */
+    Millis timeout;                  /* from when it is sent; 0 means 10 s */
+    const JsonFieldMask *field_mask; /* what `object` must hold; NULL means all */
+    HttpData *data; /* takes a 2xx answer as it comes, instead of `object`; optional */
+    KubeDone *done; /* NULL sends and forgets: the client owns the call */
     void *context;
 } KubeRequest;
 
@@ -89,7 +89,7 @@ KubeCall *kube_call(KubeClient *client, const KubeRequest *request);
 /* No callback runs after this, and a call that is still queued is never sent. Accepts NULL. */
 void kube_call_cancel(KubeCall *call);
 
-/* Whether the call still waits for a place in its lane. */
+/* Whether the call still waits for a seat in its priority level. */
 bool kube_call_is_queued(const KubeCall *call);
 
 /* The number of calls that are queued or in flight, lists and watches aside. */

@@ -15,7 +15,7 @@ static bool is_missing(const char *path) {
 
 static bool merge_file(Json *merged, const char *path, Error *error) {
     size_t size = 0;
-    AUTO(free) char *text = material_read_file(path, &size, error);
+    AUTO(free) char *text = read_small_file(path, &size, error);
     if (!text)
         return FAIL_WITHIN(error, "kubeconfig");
     AUTO(free) char *here = path[0] == '/' ? NULL : getcwd(NULL, 0);
@@ -57,11 +57,11 @@ bool kube_config_from_pod(KubeConfig *config, const char *directory, Error *erro
     config->server = text_format("https://%s", address.text);
     config->token.path = text_format("%s/token", directory);
     config->ca.path = text_format("%s/ca.crt", directory);
-    if (!material_reload(&config->token, error) || !material_reload(&config->ca, error) ||
-        !material_check_ca(config->ca.text, error))
+    if (!data_or_file_reload(&config->token, error) || !data_or_file_reload(&config->ca, error) ||
+        !check_ca_pem(config->ca.text, error))
         return false;
     AUTO(free) char *path = text_format("%s/namespace", directory);
-    config->namespace = material_read_file(path, NULL, error);
+    config->namespace = read_small_file(path, NULL, error);
     if (config->namespace)
         config->namespace[strcspn(config->namespace, " \r\n")] = '\0';
     return config->namespace;
@@ -99,10 +99,10 @@ void kube_config_free(KubeConfig *config) {
     free(config->namespace);
     free(config->server_name);
     free(config->proxy);
-    material_clear(&config->ca);
-    material_clear(&config->certificate);
-    material_clear(&config->key);
-    material_clear(&config->token);
+    data_or_file_clear(&config->ca);
+    data_or_file_clear(&config->certificate);
+    data_or_file_clear(&config->key);
+    data_or_file_clear(&config->token);
     free(config->exec.api_version);
     free(config->exec.install_hint);
     json_free(config->exec.arguments);

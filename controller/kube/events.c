@@ -5,7 +5,7 @@
 #include "base/collections.h"
 #include "base/crypto.h"
 #include "base/log.h"
-#include "kube/queue.h"
+#include "kube/work_queue.h"
 
 enum {
     MAX_SERIES = 512,
@@ -19,7 +19,7 @@ enum {
 
 const KubeResource KUBE_EVENTS = {"/api/v1", "events"};
 
-typedef struct Series {
+typedef struct EventSeries {
     EventRecorder *recorder;
     char *key;
     char *subject; /* the Event's fixed part, as JSON */
@@ -31,17 +31,17 @@ typedef struct Series {
     unsigned failures;
     KubeCall *call;
     UT_hash_handle hh;
-} Series;
+} EventSeries;
 
 struct EventRecorder {
     KubeClient *client;
     char *component;
-    Series *series;
+    EventSeries *series;
     WorkQueue *queue;
     Millis spent_until; /* the rate limit's budget is used up to this instant */
 };
 
-static void series_free(Series *series) {
+static void series_free(EventSeries *series) {
     HASH_DEL(series->recorder->series, series);
     kube_call_cancel(series->call);
     free(series->key);
@@ -74,7 +74,7 @@ static char *subject_of(const EventRecorder *recorder, const KubeEvent *event) {
 }
 
 static void on_written(const KubeReply *reply, void *context) {
-    Series *series = context;
+    EventSeries *series = context;
     series->call = NULL;
     if (reply->outcome == KUBE_OK || reply->outcome == KUBE_CONFLICT)
         series->exists = true;
@@ -90,7 +90,7 @@ static void on_written(const KubeReply *reply, void *context) {
     work_queue_add(series->recorder->queue, series->key, SERIES_INTERVAL);
 }
 
-static void series_write(Series *series) {
+static void series_write(EventSeries *series) {
     AUTO(json_free) Json *event = json_restore(series->subject);
     json_set(event, "message", json_string(series->message));
     json_set(event, "count", json_int(series->count));
@@ -101,7 +101,7 @@ static void series_write(Series *series) {
         .namespace = JSON_STRING(event, "metadata", "namespace"),
         .name = series->exists ? JSON_STRING(event, "metadata", "name") : NULL,
         .body = event,
-        .lane = KUBE_LANE_BACKGROUND,
+        .priority = KUBE_PRIORITY_BACKGROUND,
         .flow = "events",
         .done = on_written,
         .context = series,
@@ -113,7 +113,7 @@ static void series_write(Series *series) {
 
 static Millis handle_series(const char *key, void *context) {
     EventRecorder *recorder = context;
-    Series *series;
+    EventSeries *series;
     HASH_FIND_STR(recorder->series, key, series);
     if (!series || series->call)
         return NEVER;
@@ -138,7 +138,7 @@ static Millis handle_series(const char *key, void *context) {
 static bool make_room(EventRecorder *recorder) {
     if (HASH_COUNT(recorder->series) < MAX_SERIES)
         return true;
-    for (Series *series = recorder->series; series; series = series->hh.next) {
+    for (EventSeries *series = recorder->series; series; series = series->hh.next) {
         if (!series->changed && !series->call) {
             series_free(series);
             return true;
@@ -149,12 +149,12 @@ static bool make_room(EventRecorder *recorder) {
 
 void event_record(EventRecorder *recorder, const KubeEvent *event) {
     AUTO(free) char *key = text_format("%s/%s", event->uid, event->reason);
-    Series *series;
+    EventSeries *series;
     HASH_FIND_STR(recorder->series, key, series);
     if (!series) {
         if (!make_room(recorder))
             return;
-        series = NEW(Series, .recorder = recorder, .key = TAKE(key),
+        series = NEW(EventSeries, .recorder = recorder, .key = TAKE(key),
                      .subject = subject_of(recorder, event), .written_at = -NEVER);
         HASH_ADD_KEYPTR(hh, recorder->series, series->key, strlen(series->key), series);
     }
@@ -178,7 +178,7 @@ EventRecorder *event_recorder_new(KubeClient *client, const char *component) {
 void event_recorder_free(EventRecorder *recorder) {
     if (!recorder)
         return;
-    Series *series, *next;
+    EventSeries *series, *next;
     HASH_ITER(hh, recorder->series, series, next)
         series_free(series);
     work_queue_free(recorder->queue);

@@ -26,8 +26,8 @@ static bool adopt(Identity *identity, const char *token, const char *certificate
                   Error *error) {
     bool same_pair =
         text_equal(certificate, identity->certificate) && text_equal(key, identity->key);
-    AUTO(free) char *header = token ? material_bearer_header(token, error) : NULL;
-    if ((token && !header) || (!same_pair && !material_check_pair(certificate, key, error)))
+    AUTO(free) char *header = token ? bearer_header_new(token, error) : NULL;
+    if ((token && !header) || (!same_pair && !check_key_pair_pem(certificate, key, error)))
         return false;
     text_replace(&identity->header, header);
     text_replace(&identity->certificate, certificate);
@@ -44,16 +44,16 @@ static bool has_files(const KubeConfig *config) {
 static void reload_files(Identity *identity) {
     KubeConfig *config = identity->config;
     Error error;
-    bool read = material_reload(&config->token, &error) &&
-                material_reload(&config->certificate, &error) &&
-                material_reload(&config->key, &error);
+    bool read = data_or_file_reload(&config->token, &error) &&
+                data_or_file_reload(&config->certificate, &error) &&
+                data_or_file_reload(&config->key, &error);
     if (!adopt(identity, config->token.text, config->certificate.text, config->key.text, &error) ||
         !read)
         LOG_WARN("cannot reload the credential", "error", error.message);
 
-    Material ca = {.path = config->ca.path};
-    if (material_reload(&ca, &error) && ca.text && !text_equal(ca.text, config->ca.text) &&
-        material_check_ca(ca.text, &error))
+    DataOrFile ca = {.path = config->ca.path};
+    if (data_or_file_reload(&ca, &error) && ca.text && !text_equal(ca.text, config->ca.text) &&
+        check_ca_pem(ca.text, &error))
         text_replace(&config->ca.text, ca.text);
     free(ca.text);
     identity->expires_at = NEVER;

@@ -96,22 +96,23 @@ static void note_current(Informer *informer) {
 }
 
 /* Enough of an event to act on, unless it brings news of an object. */
-static const Outline HEADLINE[] = {
+static const JsonFieldMask HEADLINE[] = {
     {"type", NULL},
-    {"object", OUTLINE({"code", NULL}, {"message", NULL},
-                       {"metadata", OUTLINE({"namespace", NULL}, {"name", NULL}, {"uid", NULL},
-                                            {"resourceVersion", NULL})})},
+    {"object", JSON_FIELDS({"code", NULL}, {"message", NULL},
+                           {"metadata", JSON_FIELDS({"namespace", NULL}, {"name", NULL},
+                                                    {"uid", NULL}, {"resourceVersion", NULL})})},
     {NULL, NULL},
 };
 
 /* Most of the events that a shim gets are the echoes of its own writes, which it has taken in. */
 static Json *parse_event(const Informer *informer, const char *text, size_t size, Error *error) {
-    AUTO(json_free) Json *headline = outline_parse(HEADLINE, text, size, error);
+    AUTO(json_free) Json *headline = json_parse_masked(HEADLINE, text, size, error);
     Json *object = JSON_AT(headline, "object");
     if (!store_accepts(object) || !store_is_news(&informer->store, object))
         return TAKE(headline);
-    return outline_parse(OUTLINE({"type", NULL}, {"object", informer->store.handlers.outline}),
-                         text, size, error);
+    return json_parse_masked(
+        JSON_FIELDS({"type", NULL}, {"object", informer->store.handlers.field_mask}), text, size,
+        error);
 }
 
 static bool on_event(const char *text, size_t size, void *context, Error *error) {
@@ -217,7 +218,7 @@ static void resume(void *context) {
         .unpaged = informer->unpaged,
         .page_timeout =
             backoff_delay(informer->slow_lists + 1, FIRST_PAGE_TIMEOUT, MAX_PAGE_TIMEOUT),
-        .outline = informer->store.handlers.outline,
+        .field_mask = informer->store.handlers.field_mask,
         .item = on_item,
         .done = on_listed,
         .context = informer,

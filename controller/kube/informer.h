@@ -13,7 +13,8 @@ typedef struct InformerOptions {
     const char *namespace; /* NULL means all */
     const char *label_selector;
     const char *field_selector;
-    const Outline *outline; /* what `updated` reads, and the metadata named there; NULL means all */
+    const JsonFieldMask
+        *field_mask; /* what `updated` reads, and the metadata named there; NULL means all */
 
     /* Copies what it needs from a new or changed object. `value` is what it returned for the same
      * UID before, or NULL. It may return NULL. An object that replaces another of the same name is

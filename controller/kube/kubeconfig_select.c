@@ -20,16 +20,16 @@ static bool is_set(Json *value) {
 }
 
 /* Reads the file that `name` gives, or the base64 in `name`-data. */
-static bool read_pem(Json *entry, const char *name, Material *material, Error *error) {
+static bool read_pem(Json *entry, const char *name, DataOrFile *source, Error *error) {
     AUTO(free) char *data_name = text_format("%s-data", name);
     const char *data = field(entry, data_name);
-    material->path = text_copy(field(entry, name));
-    if (data && material->path)
+    source->path = text_copy(field(entry, name));
+    if (data && source->path)
         return FAIL(error, "both %s and %s are set; keep one", name, data_name);
     if (!data)
-        return material_reload(material, error) || FAIL_WITHIN(error, "%s", name);
-    material->text = base64_decode(data, NULL, BASE64_STANDARD);
-    return material->text || FAIL(error, "%s is not base64", data_name);
+        return data_or_file_reload(source, error) || FAIL_WITHIN(error, "%s", name);
+    source->text = base64_decode(data, NULL, BASE64_STANDARD);
+    return source->text || FAIL(error, "%s is not base64", data_name);
 }
 
 static bool is_loopback(const char *host) {
@@ -80,7 +80,7 @@ static bool read_cluster(Json *cluster, Json *user, KubeConfig *config, Error *e
         return false;
     if (config->ca.text && config->insecure)
         return FAIL(error, "both a certificate authority and insecure-skip-tls-verify are set");
-    if (config->ca.text && !material_check_ca(config->ca.text, error))
+    if (config->ca.text && !check_ca_pem(config->ca.text, error))
         return false;
     const char *name = field(cluster, "tls-server-name");
     if (name && strpbrk(name, " \t\r\n/?#@[]"))
@@ -144,12 +144,12 @@ static bool read_exec(Json *exec, Json *cluster, KubeConfig *config, Error *erro
     return true;
 }
 
-static bool read_token(Json *user, Material *token, Error *error) {
+static bool read_token(Json *user, DataOrFile *token, Error *error) {
     token->text = text_copy(field(user, "token"));
     token->path = text_copy(field(user, "tokenFile"));
-    if (!material_reload(token, error) && !token->text)
+    if (!data_or_file_reload(token, error) && !token->text)
         return FAIL_WITHIN(error, "tokenFile");
-    AUTO(free) char *header = token->text ? material_bearer_header(token->text, error) : NULL;
+    AUTO(free) char *header = token->text ? bearer_header_new(token->text, error) : NULL;
     return header || !token->text;
 }
 
@@ -168,7 +168,7 @@ static bool read_user(Json *user, Json *cluster, KubeConfig *config, Error *erro
     if (!read_token(user, &config->token, error) ||
         !read_pem(user, "client-certificate", &config->certificate, error) ||
         !read_pem(user, "client-key", &config->key, error) ||
-        !material_check_pair(config->certificate.text, config->key.text, error))
+        !check_key_pair_pem(config->certificate.text, config->key.text, error))
         return false;
     Json *exec = JSON_AT(user, "exec");
     if (!exec || config->token.text || config->certificate.text) /* these outrank a plugin */

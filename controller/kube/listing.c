@@ -46,7 +46,7 @@ KubeCall *collection_read(const Collection *collection, const char *query, Milli
         .resource = collection->resource,
         .namespace = collection->namespace,
         .query = whole,
-        .lane = KUBE_LANE_INFORMER,
+        .priority = KUBE_PRIORITY_INFORMER,
         .timeout = timeout,
         .data = data,
         .done = done,
@@ -76,7 +76,8 @@ static bool on_item(const char *text, size_t size, void *context, Error *error) 
         follow(page, head);
         advance(listing);
     }
-    AUTO(json_free) Json *object = outline_parse(listing->options.outline, text, size, error);
+    AUTO(json_free)
+    Json *object = json_parse_masked(listing->options.field_mask, text, size, error);
     if (store_accepts(object))
         listing->options.item(object, listing->options.context);
     else

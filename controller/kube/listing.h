@@ -22,7 +22,7 @@ typedef struct Listing Listing;
 typedef struct ListingOptions {
     bool unpaged;
     Millis page_timeout;
-    const Outline *outline;                    /* of an item; optional */
+    const JsonFieldMask *field_mask;           /* of an item; optional */
     void (*item)(Json *object, void *context); /* in no particular order */
 
     /* Gets the list's version, or 0 and the failure. It must free the listing. */

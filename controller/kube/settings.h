@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "kube/config.h"
-#include "kube/material.h"
+#include "kube/data_or_file.h"
 
 /* A credential plugin. */
 typedef struct ExecConfig {
@@ -20,7 +20,7 @@ struct KubeConfig {
     char *proxy; /* as in HttpTransport */
     bool insecure;
     bool in_cluster;
-    Material ca, certificate, key, token;
+    DataOrFile ca, certificate, key, token;
     ExecConfig exec;
 };
 

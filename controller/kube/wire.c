@@ -91,9 +91,9 @@ KubeReply wire_reply(const HttpResponse *response, KubeVerb verb, Error *text) {
     return reply;
 }
 
-void wire_read_object(KubeReply *reply, const HttpResponse *response, const Outline *outline,
-                      Error *text) {
-    reply->object = outline_parse(outline, response->body, response->size, text);
+void wire_read_object(KubeReply *reply, const HttpResponse *response,
+                      const JsonFieldMask *field_mask, Error *text) {
+    reply->object = json_parse_masked(field_mask, response->body, response->size, text);
     if (!reply->object) {
         reply->outcome = KUBE_UNKNOWN;
         error_wrap(text, "the API server's answer");

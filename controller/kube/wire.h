@@ -23,5 +23,5 @@ char *wire_escape(const char *text);
 KubeReply wire_reply(const HttpResponse *response, KubeVerb verb, Error *text);
 
 /* Gives a good reply its object, which the caller frees, or else makes its outcome unknown. */
-void wire_read_object(KubeReply *reply, const HttpResponse *response, const Outline *outline,
-                      Error *text);
+void wire_read_object(KubeReply *reply, const HttpResponse *response,
+                      const JsonFieldMask *field_mask, Error *text);

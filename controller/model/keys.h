@@ -20,12 +20,12 @@
 #define ANNOTATION_ACTIVATE HOTPOOL_KEY("activate")
 #define ANNOTATION_RESET HOTPOOL_KEY("reset")
 
-/* What a fixture is. Each label holds its pool's name. */
+/* What a pool's child is. Each label holds its pool's name. */
 #define LABEL_PROTECTS HOTPOOL_KEY("protects")
 #define LABEL_HEADROOM HOTPOOL_KEY("headroom")
 #define ANNOTATION_DIGEST HOTPOOL_KEY("digest")
 
-/* Where a worker stands: see Standing. */
+/* What changes during a worker's life: see WorkerLifecycle. */
 #define LABEL_STATE HOTPOOL_KEY("state")
 #define ANNOTATION_SINCE HOTPOOL_KEY("since")
 #define ANNOTATION_REQUEST HOTPOOL_KEY("request")

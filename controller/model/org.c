@@ -86,7 +86,7 @@ void org_decode(Org *org, Json *object, Millis now) {
         org->active_at = now;
 }
 
-void org_settle(Org *org, const char *public_key) {
+void org_resolve(Org *org, const char *public_key) {
     const Pool *pool = org->pool;
     bool usable =
         org->exists && pool->exists && !org->spec.problem && !pool->spec.problem && public_key;
@@ -95,7 +95,7 @@ void org_settle(Org *org, const char *public_key) {
     org->ttl = org->spec.ttl == TTL_INHERITED ? pool->spec.ttl : org->spec.ttl;
 }
 
-Notice org_obstacle(const Org *org) {
+Notice org_refusal(const Org *org) {
     const Pool *pool = org->pool;
     if (org->meta.deleting || !org->exists)
         return notice_of(REFUSAL_ORG_DELETING, "Deleting", "org \"%s\" is being deleted",

@@ -44,10 +44,10 @@ typedef struct EarlyLosses {
     Millis retry_at; /* for prewarm; requests do not wait for it */
 } EarlyLosses;
 
-typedef struct Roster {
+typedef struct WorkerList {
     Worker *first;
     int64_t count;
-} Roster;
+} WorkerList;
 
 struct Org {
     char *key; /* NAMESPACE/POOL/UID */
@@ -66,16 +66,16 @@ struct Org {
     Profile profile;
     Millis ttl;
 
-    Roster workers[WORKER_STATES]; /* parked ones with the most recently parked first */
-    Worker *strays;
-    int64_t leaving;   /* of the workers that are not retired yet */
-    Request *requests; /* by name, in order of arrival */
+    WorkerList workers[WORKER_STATES]; /* parked ones with the most recently parked first */
+    Worker *unowned_workers;
+    int64_t leaving;         /* of the workers that are not retired yet */
+    WorkerRequest *requests; /* by name, in order of arrival */
 
     Millis active_at; /* when it last had a session */
     StartFailure failure;
     EarlyLosses early_losses;
 
-    void *attachment; /* for whoever listens to the fleet */
+    void *userdata;   /* for whoever listens to the fleet */
     Org *prev, *next; /* in the pool */
     UT_hash_handle hh;
 };
@@ -93,9 +93,9 @@ void org_free(Org *org);
 void org_decode(Org *org, Json *object, Millis now);
 
 /* Works out the version, the profile and the TTL. `public_key` is NULL while there is none. */
-void org_settle(Org *org, const char *public_key);
+void org_resolve(Org *org, const char *public_key);
 
-static inline bool org_is_settled(const Org *org) {
+static inline bool org_has_version(const Org *org) {
     return org->version.text[0];
 }
 
@@ -105,7 +105,7 @@ static inline bool org_is_draining(const Org *org) {
 }
 
 /* Why the org can have no new session at all; no refusal if it can. */
-Notice org_obstacle(const Org *org);
+Notice org_refusal(const Org *org);
 
 /* The failure, if it concerns the current version; otherwise NULL. */
 const StartFailure *org_failure(const Org *org);

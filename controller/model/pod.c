@@ -46,7 +46,7 @@ static void build_metadata(Json *metadata, const Worker *worker, Json *container
     set_text(metadata, "name", worker->name);
     set_text(metadata, "namespace", org->pool->namespace);
     json_set(metadata, "ownerReferences", pod_owners(org->pool));
-    standing_encode(&worker->standing, metadata);
+    lifecycle_encode(&worker->lifecycle, metadata);
 
     Json *labels = JSON_AT(metadata, "labels"), *annotations = JSON_AT(metadata, "annotations");
     set_text(labels, LABEL_POOL, org->pool->name);
@@ -105,6 +105,6 @@ Json *pod_build_sample(const Pool *pool) {
     Pool same = *pool;
     Org org = {.name = org_name, .pool = &same, .spec.settings = no_settings};
     const Worker worker = {
-        .org = &org, .name = name, .profile = pool->spec.profile, .standing.ttl = TTL_INHERITED};
+        .org = &org, .name = name, .profile = pool->spec.profile, .lifecycle.ttl = TTL_INHERITED};
     return pod_build(&worker, "");
 }

@@ -13,7 +13,7 @@ LabelValue pod_image_label(const char *image);
 /* The ownerReferences of an object that belongs to the pool. */
 Json *pod_owners(const Pool *pool);
 
-/* The pod for a worker that has its org, name, version, profile and standing. */
+/* The pod for a worker that has its org, name, version, profile and lifecycle. */
 Json *pod_build(const Worker *worker, const char *public_key);
 
 /* A pod from the pool's template and default profile alone. */

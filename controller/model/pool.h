@@ -1,7 +1,7 @@
 /* A WorkerPool, with the orgs that draw on it. */
 #pragma once
 
-#include "model/standing.h"
+#include "model/lifecycle.h"
 
 /* What a request may choose for itself. */
 typedef struct Overrides {
@@ -49,7 +49,7 @@ typedef struct Pool {
     int64_t workers[WORKER_STATES]; /* those of all its orgs */
     int64_t leaving;
 
-    void *attachment; /* for whoever listens to the fleet */
+    void *userdata; /* for whoever listens to the fleet */
     UT_hash_handle hh;
 } Pool;
 

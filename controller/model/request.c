@@ -8,7 +8,7 @@
 
 static const char *const PURPOSES[] = {[PURPOSE_SESSION] = "session", [PURPOSE_READY] = "ready"};
 
-static RequestName request_name(Purpose purpose, Hex256 digits) {
+static RequestName request_name(RequestPurpose purpose, Hex256 digits) {
     RequestName name;
     TEXT_PRINT(name.text, "%s-%.20s", PURPOSES[purpose], digits.text);
     return name;
@@ -25,7 +25,7 @@ RequestName request_name_for_ready(const Org *org) {
                                   quantity_format(org->profile.memory, RESOURCE_MEMORY).text));
 }
 
-bool request_decode(Request *request, Json *object) {
+bool request_decode(WorkerRequest *request, Json *object) {
     const char *name = JSON_STRING(object, "metadata", "name");
     Json *spec = JSON_AT(object, "spec"), *status = JSON_AT(object, "status");
     int purpose = text_index(JSON_STRING(spec, "purpose"), PURPOSES, COUNT_OF(PURPOSES));
@@ -36,7 +36,7 @@ bool request_decode(Request *request, Json *object) {
 
     TEXT_SET(request->name.text, name);
     request->uid = uid_of(JSON_STRING(object, "metadata", "uid"));
-    request->purpose = (Purpose)purpose;
+    request->purpose = (RequestPurpose)purpose;
     TEXT_SET(request->version.text, JSON_STRING(spec, "version"));
     request->deadline = field_instant(spec, "deadline");
     request->answer =
@@ -45,7 +45,7 @@ bool request_decode(Request *request, Json *object) {
     return true;
 }
 
-Json *request_encode(const Request *request, const Org *org) {
+Json *request_encode(const WorkerRequest *request, const Org *org) {
     Json *spec = profile_encode(request->profile);
     json_set(spec, "org", json_string(org->name));
     json_set(spec, "orgUID", json_string(org->uid.text));
@@ -58,7 +58,7 @@ Json *request_encode(const Request *request, const Org *org) {
         {"metadata", JSON_OBJECT({"name", json_string(request->name.text)})}, {"spec", spec});
 }
 
-Json *request_answer_patch(const Request *request, const Notice *answer) {
+Json *request_answer_patch(const WorkerRequest *request, const Notice *answer) {
     return JSON_OBJECT({"metadata", JSON_OBJECT({"uid", json_string(request->uid.text)})},
                        {"status", JSON_OBJECT({"code", json_string(refusal_code(answer->refusal))},
                                               {"reason", json_string(answer->reason)},

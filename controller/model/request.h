@@ -8,20 +8,20 @@
 
 typedef struct Org Org;
 
-typedef enum Purpose {
+typedef enum RequestPurpose {
     PURPOSE_SESSION, /* wants a worker of its own */
     PURPOSE_READY,   /* wants the org to be running */
-} Purpose;
+} RequestPurpose;
 
 /* Empty for none. */
 typedef struct RequestName {
     char text[32];
 } RequestName;
 
-typedef struct Request {
+typedef struct WorkerRequest {
     RequestName name;
     Uid uid;
-    Purpose purpose;
+    RequestPurpose purpose;
     Version version;
     Profile profile;
     Millis deadline;
@@ -33,7 +33,7 @@ typedef struct Request {
     bool closed;     /* it has had its outcome, and is to be deleted */
     Org *org;
     UT_hash_handle hh;
-} Request;
+} WorkerRequest;
 
 /* A name that no other request has. */
 RequestName request_name_for_session(void);
@@ -42,10 +42,10 @@ RequestName request_name_for_session(void);
 RequestName request_name_for_ready(const Org *org);
 
 /* Returns false for an object that no shim would write. */
-bool request_decode(Request *request, Json *object);
+bool request_decode(WorkerRequest *request, Json *object);
 
 /* The object to create, from the name, purpose, version, profile and deadline. */
-Json *request_encode(const Request *request, const Org *org);
+Json *request_encode(const WorkerRequest *request, const Org *org);
 
 /* The merge patch that stores an answer. */
-Json *request_answer_patch(const Request *request, const Notice *answer);
+Json *request_answer_patch(const WorkerRequest *request, const Notice *answer);

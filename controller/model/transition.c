@@ -37,7 +37,7 @@ const char *cause_name(Cause cause) {
 }
 
 Transition transition_to(const Worker *worker, WorkerState state, Cause cause, Millis now) {
-    Standing to = worker->standing;
+    WorkerLifecycle to = worker->lifecycle;
     if (state != to.state) {
         to.state = state;
         to.since = now;
@@ -51,20 +51,20 @@ Transition transition_to(const Worker *worker, WorkerState state, Cause cause, M
     return (Transition){cause, to, NULL};
 }
 
-Transition transition_claim(const Worker *worker, const Tenancy *tenancy, Millis now) {
+Transition transition_claim(const Worker *worker, const SessionTerms *terms, Millis now) {
     Transition claim = transition_to(worker, WORKER_HOT, CAUSE_CLAIMED, now);
     claim.to.epoch++;
-    claim.to.session = tenancy->session;
-    claim.to.deadline = now + tenancy->lease;
-    claim.to.ttl = tenancy->ttl;
-    claim.holder = tenancy->holder;
+    claim.to.session = terms->session;
+    claim.to.deadline = now + terms->lease;
+    claim.to.ttl = terms->ttl;
+    claim.holder = terms->holder;
     return claim;
 }
 
 Transition transition_renew(const Worker *worker, Millis lease, Millis now) {
     Transition renewal = transition_to(worker, WORKER_HOT, CAUSE_RENEWED, now);
     /* What the client was promised stands, even if the pool's lease has been shortened since. */
-    renewal.to.deadline = millis_max(now + lease, worker->standing.deadline);
+    renewal.to.deadline = millis_max(now + lease, worker->lifecycle.deadline);
     return renewal;
 }
 
@@ -77,7 +77,7 @@ Transition transition_reset(const Worker *worker, Millis allowance, Millis now) 
 
 Json *transition_patch(const Worker *worker, const Transition *transition) {
     Json *metadata = precondition_encode(&worker->uid, worker->revision);
-    standing_encode(&transition->to, metadata);
+    lifecycle_encode(&transition->to, metadata);
     if (transition->cause == CAUSE_CLAIMED || !transition->to.session.text[0])
         json_set(JSON_AT(metadata, "annotations"), ANNOTATION_HOLDER,
                  json_string(transition->holder));

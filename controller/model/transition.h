@@ -1,4 +1,4 @@
-/* The changes that a worker's standing can go through, each with its cause. */
+/* The changes that a worker's lifecycle can go through, each with its cause. */
 #pragma once
 
 #include "model/worker.h"
@@ -41,22 +41,22 @@ const char *cause_name(Cause cause);
 
 typedef struct Transition {
     Cause cause;
-    Standing to;
+    WorkerLifecycle to;
     const char *holder; /* for a claim; optional */
 } Transition;
 
 /* What a session asks of the worker that it claims. */
-typedef struct Tenancy {
+typedef struct SessionTerms {
     SessionHash session;
     Millis lease;
     Millis ttl;
     const char *holder;
-} Tenancy;
+} SessionTerms;
 
 /* Into another state, or within one. Whatever belongs only to the old state is dropped. */
 Transition transition_to(const Worker *worker, WorkerState state, Cause cause, Millis now);
 
-Transition transition_claim(const Worker *worker, const Tenancy *tenancy, Millis now);
+Transition transition_claim(const Worker *worker, const SessionTerms *terms, Millis now);
 Transition transition_renew(const Worker *worker, Millis lease, Millis now);
 
 /* Ends the session, and leaves `allowance` for the reset. */

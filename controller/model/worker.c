@@ -7,19 +7,19 @@
 
 #define ALL(key) \
     { key, NULL }
-#define CONTAINER_STATUS OUTLINE(ALL("name"), ALL("state"))
+#define CONTAINER_STATUS JSON_FIELDS(ALL("name"), ALL("state"))
 
 // clang-format off
-const Outline WORKER_OUTLINE[] = {
-    {"metadata", OUTLINE(ALL("namespace"), ALL("name"), ALL("uid"), ALL("resourceVersion"),
+const JsonFieldMask WORKER_FIELD_MASK[] = {
+    {"metadata", JSON_FIELDS(ALL("namespace"), ALL("name"), ALL("uid"), ALL("resourceVersion"),
                          ALL("creationTimestamp"), ALL("deletionTimestamp"),
                          ALL("labels"), ALL("annotations"),
-                         {"ownerReferences", OUTLINE(ALL("kind"), ALL("uid"))})},
-    {"spec", OUTLINE(ALL("nodeName"),
-                     {"containers", OUTLINE(ALL("name"), ALL("resources"),
-                                            {"ports", OUTLINE(ALL("containerPort"))})})},
-    {"status", OUTLINE(ALL("phase"), ALL("reason"), ALL("message"), ALL("podIP"),
-                       {"conditions", OUTLINE(ALL("type"), ALL("status"), ALL("reason"),
+                         {"ownerReferences", JSON_FIELDS(ALL("kind"), ALL("uid"))})},
+    {"spec", JSON_FIELDS(ALL("nodeName"),
+                     {"containers", JSON_FIELDS(ALL("name"), ALL("resources"),
+                                            {"ports", JSON_FIELDS(ALL("containerPort"))})})},
+    {"status", JSON_FIELDS(ALL("phase"), ALL("reason"), ALL("message"), ALL("podIP"),
+                       {"conditions", JSON_FIELDS(ALL("type"), ALL("status"), ALL("reason"),
                                               ALL("message"), ALL("lastTransitionTime"))},
                        {"initContainerStatuses", CONTAINER_STATUS},
                        {"containerStatuses", CONTAINER_STATUS})},
@@ -78,7 +78,7 @@ void worker_decode(Worker *worker, Json *pod, Millis now) {
     }
     decode_identity(worker, metadata);
     worker->revision = revision_of(pod);
-    worker->standing = standing_decode(metadata);
+    worker->lifecycle = lifecycle_decode(metadata);
     text_replace(&worker->holder, JSON_STRING(metadata, "annotations", ANNOTATION_HOLDER));
     text_replace(&worker->ip, valid_ip(JSON_STRING(pod, "status", "podIP")));
 
@@ -86,9 +86,9 @@ void worker_decode(Worker *worker, Json *pod, Millis now) {
     Json *container = json_find(JSON_AT(pod, "spec", "containers"), "name", name);
     Json *resources = JSON_AT(container, "resources");
     worker->port = (uint16_t)JSON_INT(json_item(JSON_AT(container, "ports"), 0), "containerPort");
-    worker->vitals.resized = !has_profile(resources, "requests", worker->profile) ||
-                             !has_profile(resources, "limits", worker->profile);
-    vitals_decode(&worker->vitals, pod, name, now);
+    worker->pod_status.resized = !has_profile(resources, "requests", worker->profile) ||
+                                 !has_profile(resources, "limits", worker->profile);
+    pod_status_decode(&worker->pod_status, pod, name, now);
 }
 
 void worker_free(Worker *worker) {
@@ -99,26 +99,26 @@ void worker_free(Worker *worker) {
     free(worker->activate_hook);
     free(worker->reset_hook);
     free(worker->holder);
-    free(worker->vitals.reason);
-    free(worker->vitals.message);
+    free(worker->pod_status.reason);
+    free(worker->pod_status.message);
     free(worker->activation_error);
     free(worker);
 }
 
 Notice worker_notice(const Worker *worker, Refusal refusal) {
-    const Vitals *vitals = &worker->vitals;
-    const char *reason = vitals->reason, *message = vitals->message;
-    if (!vitals->exited && vitals->terminating) {
+    const PodStatus *pod_status = &worker->pod_status;
+    const char *reason = pod_status->reason, *message = pod_status->message;
+    if (!pod_status->exited && pod_status->terminating) {
         reason = "Deleted";
         message = "its pod is being deleted";
-    } else if (!vitals->exited && vitals->resized) {
+    } else if (!pod_status->exited && pod_status->resized) {
         reason = "ResourcesChanged";
         message = "its container's cpu or memory differs from its profile; exempt worker pods from "
                   "the webhook or autoscaler that changed it";
     } else if (worker->activation == ACTIVATION_REFUSED) {
         reason = "ActivationRefused";
         message = worker->activation_error;
-    } else if (!reason && worker->standing.state == WORKER_RETIRED) {
+    } else if (!reason && worker->lifecycle.state == WORKER_RETIRED) {
         reason = "Retired";
         message = "it was retired";
     } else if (!reason) {

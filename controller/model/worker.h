@@ -1,9 +1,9 @@
 /* A worker: the little that hotpool needs to know of a pod. */
 #pragma once
 
-#include "base/outline.h"
-#include "model/standing.h"
-#include "model/vitals.h"
+#include "base/json_mask.h"
+#include "model/lifecycle.h"
+#include "model/pod_status.h"
 
 typedef enum Activation {
     ACTIVATION_UNTRIED,
@@ -29,8 +29,8 @@ typedef struct Worker {
     char *activate_hook; /* "PORT/PATH", or NULL */
     char *reset_hook;
     char *holder; /* who has its session, if known */
-    Standing standing;
-    Vitals vitals;
+    WorkerLifecycle lifecycle;
+    PodStatus pod_status;
 
     /* Known to this process only. */
     Millis seen_at;
@@ -38,13 +38,13 @@ typedef struct Worker {
     WorkerState bound_for; /* by the latest of them */
     Activation activation;
     char *activation_error; /* the hook's latest failure */
-    bool stray;             /* it only looks like one of the pool's pods */
+    bool unowned;           /* it only looks like one of the pool's pods */
     Millis spared_since;    /* names the stay for which a floor was last seen to keep it */
     bool failed;            /* its failure to start has been reported */
 } Worker;
 
 /* All that worker_decode() reads of a pod. */
-extern const Outline WORKER_OUTLINE[];
+extern const JsonFieldMask WORKER_FIELD_MASK[];
 
 /* Brings a worker up to date with its pod. It must not be filed in an org meanwhile. */
 void worker_decode(Worker *worker, Json *pod, Millis now);
@@ -54,8 +54,8 @@ DEFINE_AUTO(Worker, worker_free)
 
 /* Whether it will never serve again, and its place in the pool is about to be free. */
 static inline bool worker_is_leaving(const Worker *worker) {
-    return worker->standing.state == WORKER_RETIRED || worker->vitals.exited ||
-           worker->vitals.terminating;
+    return worker->lifecycle.state == WORKER_RETIRED || worker->pod_status.exited ||
+           worker->pod_status.terminating;
 }
 
 /* Whether this process has a write in flight that would put it in this state. */

@@ -3,10 +3,10 @@
 #include "kube/events.h"
 #include "plugin/api.h"
 #include "plugin/document.h"
-#include "plugin/doubts.h"
-#include "plugin/fate.h"
 #include "plugin/forecast.h"
+#include "plugin/retirement_forecast.h"
 #include "plugin/settings.h"
+#include "plugin/warnings.h"
 #include "policy/readiness.h"
 
 #include <inttypes.h>
@@ -68,14 +68,14 @@ static int later_first(const void *a, const void *b) {
                   text_or(JSON_STRING(*(Json *const *)a, "time"), ""));
 }
 
-static Json *load_events(const Scope *scope, const Org *org, Json *doubts) {
+static Json *load_events(const Scope *scope, const Org *org, Json *warnings) {
     Error error;
     Json *events = json_empty_array();
     const Phrase about = phrase("involvedObject.uid=%s", org->uid.text);
     if (!api_list(scope->kube,
                   &(ApiList){&KUBE_EVENTS, scope->namespace, NULL, about.text, take_event, events},
                   &error))
-        json_append(doubts, json_string(phrase("Events are left out: %s.", error.message).text));
+        json_append(warnings, json_string(phrase("Events are left out: %s.", error.message).text));
     json_object_array_sort(events, later_first);
     return events;
 }
@@ -95,44 +95,45 @@ static Json *last_failure(const Org *org, Json *events) {
 }
 
 /* What only the controller knows of a pool, such as that the API server rejects its template. */
-static void add_pool_trouble(const Pool *pool, Json *doubts) {
+static void add_pool_trouble(const Pool *pool, Json *warnings) {
     AUTO(json_free) Json *status = json_restore(text_or(pool->meta.status, "{}"));
     Json *conditions = JSON_AT(status, "conditions");
     JSON_FOREACH(condition, conditions) {
         const char *type = JSON_STRING(condition, "type");
         const char *bad = text_equal(type, "FloorsExceedCapacity") ? "True" : "False";
         if (type && text_equal(JSON_STRING(condition, "status"), bad))
-            json_append(doubts, json_string(phrase("The pool's %s condition is %s: %s.", type, bad,
-                                                   text_or(JSON_STRING(condition, "message"), "?"))
-                                                .text));
+            json_append(warnings,
+                        json_string(phrase("The pool's %s condition is %s: %s.", type, bad,
+                                           text_or(JSON_STRING(condition, "message"), "?"))
+                                        .text));
     }
 }
 
-static Json *explanation_of(const Scope *scope, Survey *survey) {
-    Org *org = survey->orgs;
-    Json *doubts = json_empty_array(), *workers = json_empty_array();
-    bool has_leader = doubts_about_leader(scope, doubts);
-    doubts_about_statuses(survey, doubts);
-    add_pool_trouble(org->pool, doubts);
-    const Forecast forecast = forecast_of(org, has_leader, survey->now);
+static Json *explanation_of(const Scope *scope, Snapshot *snapshot) {
+    Org *org = snapshot->orgs;
+    Json *warnings = json_empty_array(), *workers = json_empty_array();
+    bool has_leader = warnings_about_leader(scope, warnings);
+    warnings_about_statuses(snapshot, warnings);
+    add_pool_trouble(org->pool, warnings);
+    const Forecast forecast = forecast_of(org, has_leader, snapshot->now);
     if (forecast.refusal == REFUSAL_CAPACITY_EXHAUSTED)
         name_neighbours(scope, org->pool, forecast.reasons);
-    fates_foresee(survey);
-    for (const Sighting *sighting = survey->sightings; sighting; sighting = sighting->next)
-        if (sighting->selected)
-            json_append(workers, fate_encode(sighting, survey->now));
-    Json *events = load_events(scope, org, doubts);
+    retirement_forecast_all(snapshot);
+    for (const WorkerView *view = snapshot->views; view; view = view->next)
+        if (view->selected)
+            json_append(workers, worker_view_encode(view, snapshot->now));
+    Json *events = load_events(scope, org, warnings);
     return JSON_OBJECT(
         {"org", json_string(org->name)}, {"namespace", json_string(scope->namespace)},
         {"pool", json_string(org->pool->name)},
-        {"state", json_string(readiness_name(readiness_of(org, survey->now)))},
+        {"state", json_string(readiness_name(readiness_of(org, snapshot->now)))},
         {"next",
          JSON_OBJECT({"outcome", json_string(OUTLOOKS[forecast.outlook])},
                      {"code", json_string(refusal_code(forecast.refusal))},
                      {"worker", json_string(forecast.worker ? forecast.worker->name : NULL)},
                      {"reasons", forecast.reasons})},
-        {"warnings", doubts}, {"lastFailure", last_failure(org, events)}, {"workers", workers},
-        {"settings", settings_describe(org, survey->now)}, {"events", events});
+        {"warnings", warnings}, {"lastFailure", last_failure(org, events)}, {"workers", workers},
+        {"settings", settings_describe(org, snapshot->now)}, {"events", events});
 }
 
 static void print_heading(Style style, const char *heading) {
@@ -214,10 +215,10 @@ static void print_explanation(Json *explanation) {
 
 static int explain(const Scope *scope) {
     Error error;
-    AUTO(survey_free) Survey *survey = survey_take(scope, &error);
-    if (!survey || !survey_add_requests(survey, scope, &error))
+    AUTO(snapshot_free) Snapshot *snapshot = snapshot_take(scope, &error);
+    if (!snapshot || !snapshot_add_requests(snapshot, scope, &error))
         return complain(&error);
-    AUTO(json_free) Json *explanation = explanation_of(scope, survey);
+    AUTO(json_free) Json *explanation = explanation_of(scope, snapshot);
     if (document_is_wanted(output))
         document_print(output, explanation);
     else

@@ -2,8 +2,8 @@
  * joins the org's real ones, and the controller's plan says what becomes of it. */
 #include "plugin/forecast.h"
 
-#include "model/roster.h"
-#include "plugin/survey.h"
+#include "model/org_index.h"
+#include "plugin/snapshot.h"
 #include "policy/caps.h"
 #include "policy/floor.h"
 #include "policy/health.h"
@@ -89,14 +89,14 @@ static void explain_nothing_parked(Forecast *forecast, const Org *org, Millis no
 /* The step that the controller takes for a new request, once it has waited out every short delay.
  */
 static Step step_for_newcomer(Org *org, Millis now) {
-    Request request = {.name = request_name_for_session(),
-                       .purpose = PURPOSE_SESSION,
-                       .version = org->version,
-                       .profile = org->profile,
-                       .deadline = NEVER};
-    roster_add_request(org, &request);
+    WorkerRequest request = {.name = request_name_for_session(),
+                             .purpose = PURPOSE_SESSION,
+                             .version = org->version,
+                             .profile = org->profile,
+                             .deadline = NEVER};
+    org_add_request(org, &request);
     AUTO(plan_free)
-    Plan *plan = plan_new(org, &(Circumstances){.now = now, .leases_safe_until = NEVER});
+    Plan *plan = plan_new(org, &(PlanInputs){.now = now, .leases_safe_until = NEVER});
     Step found = {.kind = STEP_SPAWN};
     for (size_t i = 0; i < plan->step_count; i++) {
         const Step *step = &plan->steps[i];
@@ -104,14 +104,14 @@ static Step step_for_newcomer(Org *org, Millis now) {
             text_equal(step->transition.to.request.text, request.name.text))
             found = (Step){.kind = step->kind, .worker = step->worker, .refusal = step->refusal};
     }
-    roster_remove_request(&request);
+    org_remove_request(&request);
     return found;
 }
 
 static void explain_cap(Forecast *forecast, const Org *org) {
     if (forecast->refusal == REFUSAL_ORG_CAP_REACHED)
         because(forecast, phrase("It has %" PRId64 " in sessions and %" PRId64 " starting.",
-                                 org->workers[WORKER_HOT].count, roster_starting(org)));
+                                 org->workers[WORKER_HOT].count, org_starting_count(org)));
     else
         because(forecast, phrase("Nothing is evicted to make room, and terminating pods count."));
     because(forecast, phrase("A request with \"queue\": true waits for room instead."));
@@ -136,7 +136,7 @@ static void explain_start(Forecast *forecast, const Org *org, Millis now) {
 static void foresee_cold(Forecast *forecast, Org *org, bool has_leader, Millis now) {
     const Step step = step_for_newcomer(org, now);
     forecast->worker = step.worker;
-    if (!has_leader || !org_is_settled(org)) {
+    if (!has_leader || !org_has_version(org)) {
         forecast->outlook = OUTLOOK_STALLED;
         because(forecast, phrase("It needs a new worker, and waits until its timeout: %s.",
                                  has_leader ? "no controller has given the org a version yet"
@@ -154,7 +154,7 @@ static void foresee_cold(Forecast *forecast, Org *org, bool has_leader, Millis n
 
 Forecast forecast_of(Org *org, bool has_leader, Millis now) {
     Forecast forecast = {.reasons = json_empty_array()};
-    const Notice obstacle = org_obstacle(org);
+    const Notice obstacle = org_refusal(org);
     if (obstacle.refusal)
         refuse(&forecast, obstacle);
     else if (org->spec.max_workers == 0)

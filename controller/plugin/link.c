@@ -1,7 +1,7 @@
 #include "plugin/link.h"
 
-#include "credentials/stored.h"
-#include "kube/material.h"
+#include "credentials/watched_object.h"
+#include "kube/data_or_file.h"
 #include "model/meta.h"
 #include "plugin/api.h"
 
@@ -68,8 +68,8 @@ static void take_account(Link *link, const Command *command) {
 /* A shim that has a certificate of a public CA may have no ConfigMap. */
 static bool load_ca(Link *link, const char *namespace, Error *error) {
     if (given.ca)
-        return ((link->ca = material_read_file(given.ca, NULL, error)) &&
-                material_check_ca(link->ca, error)) ||
+        return ((link->ca = read_small_file(given.ca, NULL, error)) &&
+                check_ca_pem(link->ca, error)) ||
                FAIL_WITHIN(error, "--certificate-authority");
     const ApiAnswer answer =
         api_get(link->scope->kube, &KUBE_CONFIG_MAPS, namespace, AUTHORITY_CONFIG_MAP, error);

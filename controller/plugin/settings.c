@@ -1,7 +1,7 @@
 #include "plugin/settings.h"
 
-#include "model/roster.h"
-#include "plugin/fate.h"
+#include "model/org_index.h"
+#include "plugin/retirement_forecast.h"
 #include "policy/floor.h"
 #include "policy/plan.h"
 
@@ -40,7 +40,7 @@ static Phrase lapse_phrase(const Org *org, Millis now) {
 /* The leader's back-off is in its memory alone, so it is inferred from the failure. */
 static Phrase prewarm_phrase(const Org *org, Millis now) {
     AUTO(plan_free)
-    Plan *plan = plan_new(org, &(Circumstances){.now = now, .leases_safe_until = NEVER});
+    Plan *plan = plan_new(org, &(PlanInputs){.now = now, .leases_safe_until = NEVER});
     if (plan->prewarming.hold == PREWARM_PACED && org_failure(org))
         plan->prewarming.hold = PREWARM_BACKING_OFF;
     return phrase("Starts workers to keep %" PRId64 " free; %s.", org->spec.prewarm,
@@ -73,7 +73,7 @@ static void describe_org(Json *settings, const Org *org, Millis now) {
     if (spec->max_workers != UNLIMITED)
         add(settings, "org cap",
             phrase("%" PRId64 " of %" PRId64 " in sessions or starting.",
-                   org->workers[WORKER_HOT].count + roster_starting(org), spec->max_workers));
+                   org->workers[WORKER_HOT].count + org_starting_count(org), spec->max_workers));
 }
 
 static void describe_pool(Json *settings, const Pool *pool) {

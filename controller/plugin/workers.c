@@ -1,8 +1,8 @@
 #include "http/client.h"
 #include "plugin/document.h"
-#include "plugin/doubts.h"
-#include "plugin/fate.h"
+#include "plugin/retirement_forecast.h"
 #include "plugin/table.h"
+#include "plugin/warnings.h"
 
 #include <inttypes.h>
 
@@ -20,21 +20,21 @@ static void add_headings(Table *table, const char *const headings[]) {
 }
 #define HEADINGS(table, ...) add_headings(table, (const char *const[]){__VA_ARGS__, NULL})
 
-static void add_wide_cells(Table *table, const Sighting *sighting, Millis now) {
-    const Worker *worker = &sighting->worker;
+static void add_wide_cells(Table *table, const WorkerView *view, Millis now) {
+    const Worker *worker = &view->worker;
     table_cell(table, STYLE_PLAIN, rough_duration(now - worker->created).text);
-    table_cell(table, STYLE_PLAIN, phrase("%" PRId64, worker->standing.epoch).text);
-    table_cell(table, STYLE_PLAIN, worker->standing.evictable ? "yes" : "no");
+    table_cell(table, STYLE_PLAIN, phrase("%" PRId64, worker->lifecycle.epoch).text);
+    table_cell(table, STYLE_PLAIN, worker->lifecycle.evictable ? "yes" : "no");
     table_cell(table, STYLE_PLAIN,
                worker->ip ? phrase("%s", host_port(worker->ip, worker->port).text).text : NULL);
-    table_cell(table, STYLE_PLAIN, sighting->node);
+    table_cell(table, STYLE_PLAIN, view->node);
 }
 
-static void add_cells(Table *table, const Sighting *sighting, Millis now) {
-    const Worker *worker = &sighting->worker;
-    WorkerState state = worker->standing.state;
-    const DurationText since = rough_duration(now - worker->standing.since);
-    Style style = fate_style(sighting, now);
+static void add_cells(Table *table, const WorkerView *view, Millis now) {
+    const Worker *worker = &view->worker;
+    WorkerState state = worker->lifecycle.state;
+    const DurationText since = rough_duration(now - worker->lifecycle.since);
+    Style style = retirement_style(view, now);
     table_cell(table, STYLE_PLAIN, worker->name);
     table_cell(table, STYLE_PLAIN, worker->org->name);
     table_cell(table, style, worker_state_name(state));
@@ -44,10 +44,10 @@ static void add_cells(Table *table, const Sighting *sighting, Millis now) {
     table_cell(table, STYLE_PLAIN, state == WORKER_HOT_IDLE ? since.text : NULL);
     table_cell(table, STYLE_PLAIN, state == WORKER_HOT ? since.text : NULL);
     table_cell(table, STYLE_PLAIN, state == WORKER_HOT ? worker->holder : NULL);
-    table_cell(table, style, fate_brief(sighting, now).text);
+    table_cell(table, style, retirement_brief(view, now).text);
 }
 
-static void print_table(const Scope *scope, const Survey *survey) {
+static void print_table(const Scope *scope, const Snapshot *snapshot) {
     AUTO(table_free) Table *table = table_new();
     if (!given.no_headers) {
         if (!scope->only_namespace)
@@ -58,16 +58,16 @@ static void print_table(const Scope *scope, const Survey *survey) {
             HEADINGS(table, "AGE", "SESSIONS", "EVICTABLE", "ADDRESS", "NODE");
     }
     bool any = false;
-    for (const Sighting *sighting = survey->sightings; sighting; sighting = sighting->next) {
-        if (!sighting->selected)
+    for (const WorkerView *view = snapshot->views; view; view = view->next) {
+        if (!view->selected)
             continue;
         any = true;
         table_end_row(table);
         if (!scope->only_namespace)
-            table_cell(table, STYLE_PLAIN, sighting->worker.org->pool->namespace);
-        add_cells(table, sighting, survey->now);
+            table_cell(table, STYLE_PLAIN, view->worker.org->pool->namespace);
+        add_cells(table, view, snapshot->now);
         if (given.output)
-            add_wide_cells(table, sighting, survey->now);
+            add_wide_cells(table, view, snapshot->now);
     }
     if (any)
         table_print(table);
@@ -77,31 +77,31 @@ static void print_table(const Scope *scope, const Survey *survey) {
         tell(STYLE_PLAIN, "No workers found.");
 }
 
-static void print_document(const Survey *survey) {
+static void print_document(const Snapshot *snapshot) {
     AUTO(json_free) Json *document = JSON_OBJECT({"items", json_empty_array()});
-    for (const Sighting *sighting = survey->sightings; sighting; sighting = sighting->next)
-        if (sighting->selected)
-            json_append(JSON_AT(document, "items"), fate_encode(sighting, survey->now));
+    for (const WorkerView *view = snapshot->views; view; view = view->next)
+        if (view->selected)
+            json_append(JSON_AT(document, "items"), worker_view_encode(view, snapshot->now));
     document_print(given.output, document);
 }
 
 static int list_workers(const Scope *scope) {
     Error error;
-    AUTO(survey_free) Survey *survey = survey_take(scope, &error);
-    if (!survey)
+    AUTO(snapshot_free) Snapshot *snapshot = snapshot_take(scope, &error);
+    if (!snapshot)
         return complain(&error);
-    fates_foresee(survey);
+    retirement_forecast_all(snapshot);
     if (document_is_wanted(given.output))
-        print_document(survey);
+        print_document(snapshot);
     else
-        print_table(scope, survey);
+        print_table(scope, snapshot);
     output_flush();
 
-    AUTO(json_free) Json *doubts = json_empty_array();
-    if (survey->orgs)
-        doubts_about_leader(scope, doubts);
-    doubts_about_statuses(survey, doubts);
-    JSON_FOREACH(doubt, doubts)
+    AUTO(json_free) Json *warnings = json_empty_array();
+    if (snapshot->orgs)
+        warnings_about_leader(scope, warnings);
+    warnings_about_statuses(snapshot, warnings);
+    JSON_FOREACH(doubt, warnings)
         tell(STYLE_WARY, "warning: %s", json_as_string(doubt));
     return EXIT_SUCCESS;
 }

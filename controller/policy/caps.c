@@ -1,12 +1,12 @@
 #include "policy/caps.h"
 
-#include "model/roster.h"
+#include "model/org_index.h"
 #include "policy/match.h"
 
 #include <inttypes.h>
 
 int64_t caps_reuse_room(const Org *org) {
-    return org->spec.max_workers - roster_starting(org) - org->workers[WORKER_HOT].count;
+    return org->spec.max_workers - org_starting_count(org) - org->workers[WORKER_HOT].count;
 }
 
 int64_t caps_org_room(const Org *org, Profile profile) {

@@ -1,7 +1,7 @@
 /* Matches requests with workers. In order of arrival, a session's request keeps the start that is
  * already its own, else leaves it to its shim to take a parked worker, else adopts a start that
  * nobody waits for; only then does it ask for a new pod. */
-#include "model/roster.h"
+#include "model/org_index.h"
 #include "policy/caps.h"
 #include "policy/match.h"
 #include "policy/planning.h"
@@ -12,7 +12,7 @@
 #define CLAIM_WINDOW (30 * SECOND)
 
 typedef struct Demand {
-    Request *request;
+    WorkerRequest *request;
     bool has_worker;
     bool served;
     UT_hash_handle hh;
@@ -21,24 +21,24 @@ typedef struct Demand {
 /* A starting worker that may still succeed. */
 typedef struct Start {
     Worker *worker;
-    const Request *request;
+    const WorkerRequest *request;
 } Start;
 
 /* How far the requests of one profile have used up the workers that they might have. */
-typedef struct Lane {
+typedef struct ProfileCursor {
     Profile profile;
     const Worker *parked;
     bool none_parked;
     size_t next_start;
     UT_hash_handle hh;
-} Lane;
+} ProfileCursor;
 
 typedef struct Matching {
     Plan *plan;
     Supply supply;
-    Demand *demands; /* by name */
-    Lane *lanes;     /* by profile */
-    Lane *next_lane;
+    Demand *demands;        /* by name */
+    ProfileCursor *cursors; /* by profile */
+    ProfileCursor *next_cursor;
     Start *starts;
     size_t start_count;
     int64_t reuse_room;
@@ -46,12 +46,12 @@ typedef struct Matching {
 
 static Demand *demand_of(const Matching *matching, const Worker *worker) {
     Demand *demand;
-    HASH_FIND_STR(matching->demands, worker->standing.request.text, demand);
+    HASH_FIND_STR(matching->demands, worker->lifecycle.request.text, demand);
     return demand;
 }
 
 /* A readiness request outlives its deadline while a worker is on its way, to hear the outcome. */
-static bool is_over(Plan *plan, const Request *request) {
+static bool is_over(Plan *plan, const WorkerRequest *request) {
     const Org *org = plan->org;
     if (request->closed || org_is_draining(org) || request->answer.refusal == REFUSAL_START_FAILED)
         return true;
@@ -63,7 +63,7 @@ static bool is_over(Plan *plan, const Request *request) {
     return plan_is_past(plan, request->deadline);
 }
 
-static void drop(Plan *plan, Request *request) {
+static void drop(Plan *plan, WorkerRequest *request) {
     plan_add(plan, &(Step){.kind = STEP_DROP, .request = request});
 }
 
@@ -71,10 +71,10 @@ static void drop(Plan *plan, Request *request) {
  * the two will catch up. */
 static void gather_demands(Matching *matching, Demand *storage) {
     Plan *plan = matching->plan;
-    for (Request *request = plan->org->requests; request; request = request->hh.next) {
+    for (WorkerRequest *request = plan->org->requests; request; request = request->hh.next) {
         if (is_over(plan, request)) {
             drop(plan, request);
-        } else if (org_is_settled(plan->org) &&
+        } else if (org_has_version(plan->org) &&
                    text_equal(request->version.text, plan->org->version.text)) {
             Demand *demand = storage++;
             demand->request = request;
@@ -88,7 +88,7 @@ static void find_served(const Matching *matching) {
     for (WorkerState state = WORKER_HOT; matching->demands && state <= WORKER_RETIRED; state++)
         WORKERS_FOREACH(worker, matching->plan->org, state) {
             Demand *demand = demand_of(matching, worker);
-            if (demand && (state != WORKER_RETIRED || worker->standing.epoch > 0))
+            if (demand && (state != WORKER_RETIRED || worker->lifecycle.epoch > 0))
                 demand->served = true;
         }
 }
@@ -104,7 +104,7 @@ static void gather_starts(Matching *matching) {
             bool bound = demand && !demand->has_worker && !demand->served;
             if (bound)
                 demand->has_worker = true;
-            if (plan_doomed_start(plan, worker)) {
+            if (plan_abort_start(plan, worker)) {
                 matching->supply.unmet = true;
                 continue;
             }
@@ -114,38 +114,39 @@ static void gather_starts(Matching *matching) {
         }
 }
 
-static Lane *lane_of(Matching *matching, Profile profile) {
-    Lane *lane;
-    HASH_FIND(hh, matching->lanes, &profile, sizeof profile, lane);
-    if (!lane) {
-        lane = matching->next_lane++;
-        lane->profile = profile;
-        HASH_ADD(hh, matching->lanes, profile, sizeof profile, lane);
+static ProfileCursor *cursor_of(Matching *matching, Profile profile) {
+    ProfileCursor *cursor;
+    HASH_FIND(hh, matching->cursors, &profile, sizeof profile, cursor);
+    if (!cursor) {
+        cursor = matching->next_cursor++;
+        cursor->profile = profile;
+        HASH_ADD(hh, matching->cursors, profile, sizeof profile, cursor);
     }
-    return lane;
+    return cursor;
 }
 
-static bool leave_to_shim(Matching *matching, Lane *lane, const Request *request) {
+static bool leave_to_shim(Matching *matching, ProfileCursor *cursor, const WorkerRequest *request) {
     Plan *plan = matching->plan;
-    if (lane->none_parked || matching->reuse_room <= matching->supply.spawned)
+    if (cursor->none_parked || matching->reuse_room <= matching->supply.spawned)
         return false;
-    const Worker *parked = match_next_parked(plan->org, lane->parked, lane->profile, plan->at.now);
-    lane->none_parked = !parked;
+    const Worker *parked =
+        match_next_parked(plan->org, cursor->parked, cursor->profile, plan->at.now);
+    cursor->none_parked = !parked;
     if (!parked ||
-        plan_is_past(plan, millis_max(request->seen_at, parked->standing.since) + CLAIM_WINDOW))
+        plan_is_past(plan, millis_max(request->seen_at, parked->lifecycle.since) + CLAIM_WINDOW))
         return false;
-    lane->parked = parked;
+    cursor->parked = parked;
     matching->reuse_room--;
     /* It may be one that this plan retires, and so was never counted as spare. */
-    if (profile_equal(lane->profile, plan->org->profile) && matching->supply.defaults_spare > 0)
+    if (profile_equal(cursor->profile, plan->org->profile) && matching->supply.defaults_spare > 0)
         matching->supply.defaults_spare--;
     return true;
 }
 
-static bool adopt(Matching *matching, Lane *lane, const Request *request) {
-    while (lane->next_start < matching->start_count) {
-        Start *start = &matching->starts[lane->next_start++];
-        if (!start->request && match_is_compatible(start->worker, lane->profile)) {
+static bool adopt(Matching *matching, ProfileCursor *cursor, const WorkerRequest *request) {
+    while (cursor->next_start < matching->start_count) {
+        Start *start = &matching->starts[cursor->next_start++];
+        if (!start->request && match_is_compatible(start->worker, cursor->profile)) {
             start->request = request;
             return true;
         }
@@ -155,13 +156,13 @@ static bool adopt(Matching *matching, Lane *lane, const Request *request) {
 
 static void meet_sessions(Matching *matching) {
     for (Demand *demand = matching->demands; demand; demand = demand->hh.next) {
-        Request *request = demand->request;
+        WorkerRequest *request = demand->request;
         if (demand->served)
             drop(matching->plan, request);
         if (demand->served || demand->has_worker || request->purpose != PURPOSE_SESSION)
             continue;
-        Lane *lane = lane_of(matching, request->profile);
-        if (!leave_to_shim(matching, lane, request) && !adopt(matching, lane, request))
+        ProfileCursor *cursor = cursor_of(matching, request->profile);
+        if (!leave_to_shim(matching, cursor, request) && !adopt(matching, cursor, request))
             supply_request(&matching->supply, request);
     }
 }
@@ -181,11 +182,11 @@ void plan_demand(Plan *plan) {
     const Org *org = plan->org;
     size_t requests = HASH_COUNT(org->requests);
     AUTO(free) Demand *demands = memory_zeroed(requests, sizeof *demands);
-    AUTO(free) Lane *lanes = memory_zeroed(requests, sizeof *lanes);
-    AUTO(free) Start *starts = memory_zeroed((size_t)roster_starting(org), sizeof *starts);
+    AUTO(free) ProfileCursor *cursors = memory_zeroed(requests, sizeof *cursors);
+    AUTO(free) Start *starts = memory_zeroed((size_t)org_starting_count(org), sizeof *starts);
     Matching matching = {.plan = plan,
                          .supply = {.plan = plan, .defaults_spare = plan->reusable},
-                         .next_lane = lanes,
+                         .next_cursor = cursors,
                          .starts = starts,
                          .reuse_room = caps_reuse_room(org)};
 
@@ -201,5 +202,5 @@ void plan_demand(Plan *plan) {
     }
     supply_prewarm(&matching.supply);
     HASH_CLEAR(hh, matching.demands);
-    HASH_CLEAR(hh, matching.lanes);
+    HASH_CLEAR(hh, matching.cursors);
 }

@@ -6,8 +6,8 @@
 #include "policy/match.h"
 
 Millis floor_expiry(const Worker *worker) {
-    Millis ttl = worker->standing.ttl;
-    return worker->standing.since + (ttl == TTL_INHERITED ? worker->org->ttl : ttl);
+    Millis ttl = worker->lifecycle.ttl;
+    return worker->lifecycle.since + (ttl == TTL_INHERITED ? worker->org->ttl : ttl);
 }
 
 Millis floor_lapses_at(const Org *org) {
@@ -83,7 +83,7 @@ int64_t floor_total(const Org *org, Millis now) {
 int64_t floor_pinned(const Org *org) {
     int64_t pinned = 0;
     WORKERS_FOREACH(worker, org, WORKER_HOT_IDLE)
-        pinned += !worker->standing.evictable;
+        pinned += !worker->lifecycle.evictable;
     return pinned;
 }
 

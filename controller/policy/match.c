@@ -19,7 +19,7 @@ Worker *match_next_parked(const Org *org, const Worker *after, Profile profile, 
 }
 
 bool match_is_ready_to_take(const Worker *worker, Millis now) {
-    return worker->standing.state == WORKER_ACTIVATING && worker->standing.activated_at &&
+    return worker->lifecycle.state == WORKER_ACTIVATING && worker->lifecycle.activated_at &&
            match_is_current(worker) && health_is_good(worker, now);
 }
 
@@ -31,8 +31,8 @@ bool match_any_healthy(const Org *org, WorkerState state, Profile profile, Milli
 }
 
 static int progress(const Worker *worker) {
-    return (worker->vitals.scheduled_at > 0) + (worker->vitals.addressed_at > 0) +
-           !worker->vitals.reason;
+    return (worker->pod_status.scheduled_at > 0) + (worker->pod_status.addressed_at > 0) +
+           !worker->pod_status.reason;
 }
 
 const Worker *match_starting(const Org *org, Profile profile) {

@@ -5,7 +5,7 @@
 
 /* Whether it runs its org's present version. */
 static inline bool match_is_current(const Worker *worker) {
-    return org_is_settled(worker->org) &&
+    return org_has_version(worker->org) &&
            strcmp(worker->version.text, worker->org->version.text) == 0;
 }
 

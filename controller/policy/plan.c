@@ -34,25 +34,25 @@ bool plan_is_past(Plan *plan, Millis instant) {
 /* A session whose lease has run out may still be running a query, and a worker whose reset is
  * overdue may be dirty, so neither is reused. */
 static void plan_hot(Plan *plan, Worker *worker) {
-    const Standing *standing = &worker->standing;
+    const WorkerLifecycle *lifecycle = &worker->lifecycle;
     if (health_loss(worker))
         plan_retire(plan, worker, health_loss(worker));
-    else if (!standing->session.text[0] && plan_is_past(plan, standing->deadline))
+    else if (!lifecycle->session.text[0] && plan_is_past(plan, lifecycle->deadline))
         plan_retire(plan, worker, CAUSE_RESET_FAILED);
-    else if (plan_is_past(plan, millis_max(standing->deadline, plan->at.leases_safe_until)))
+    else if (plan_is_past(plan, millis_max(lifecycle->deadline, plan->at.leases_safe_until)))
         plan_retire(plan, worker, CAUSE_LEASE_EXPIRED);
     else
         plan_is_past(plan, health_unready_from(worker));
 }
 
-Plan *plan_new(const Org *org, const Circumstances *circumstances) {
-    Plan *plan = NEW(Plan, .org = org, .at = *circumstances, .review_at = NEVER);
+Plan *plan_new(const Org *org, const PlanInputs *inputs) {
+    Plan *plan = NEW(Plan, .org = org, .at = *inputs, .review_at = NEVER);
     plan_parked(plan);
     plan_demand(plan);
     WORKERS_FOREACH(worker, org, WORKER_HOT)
         plan_hot(plan, worker);
     WORKERS_FOREACH(worker, org, WORKER_RETIRED)
-        if (!worker->vitals.terminating)
+        if (!worker->pod_status.terminating)
             plan_add(plan, &(Step){.kind = STEP_DELETE, .worker = worker});
     return plan;
 }

@@ -8,22 +8,22 @@
 #include "policy/prewarm.h"
 
 /* What the orgs of a pool must take turns at. */
-typedef enum Turn {
-    TURN_ROOM,    /* a place under the pool's cap, for a request */
-    TURN_REAP,    /* the version reaper's next retirement */
-    TURN_PREWARM, /* the next start that nobody is waiting for */
-} Turn;
+typedef enum PoolQueue {
+    POOL_QUEUE_ROOM,    /* a place under the pool's cap, for a request */
+    POOL_QUEUE_REAP,    /* the version reaper's next retirement */
+    POOL_QUEUE_PREWARM, /* the next start that nobody is waiting for */
+} PoolQueue;
 
 enum {
-    TURNS = TURN_PREWARM + 1
+    POOL_QUEUES = POOL_QUEUE_PREWARM + 1
 };
 
-typedef struct Circumstances {
+typedef struct PlanInputs {
     Millis now;
     Millis leases_safe_until; /* clients may have been unable to renew */
     bool may_reap;
     bool may_prewarm;
-} Circumstances;
+} PlanInputs;
 
 typedef enum StepKind {
     STEP_MOVE,     /* write `transition` to `worker` */
@@ -37,7 +37,7 @@ typedef enum StepKind {
 typedef struct Step {
     StepKind kind;
     Worker *worker;
-    Request *request;
+    WorkerRequest *request;
     Transition transition;
     Profile profile;
     Refusal refusal; /* none means that starts are backing off */
@@ -45,7 +45,7 @@ typedef struct Step {
 
 typedef struct Plan {
     const Org *org;
-    Circumstances at;
+    PlanInputs at;
 
     Step *steps;
     size_t step_count;
@@ -53,7 +53,7 @@ typedef struct Plan {
     size_t spared_count;
     Prewarming prewarming;
     int64_t deferred; /* requests that will want a place in the pool, and have none yet */
-    bool awaits[TURNS];
+    bool awaits[POOL_QUEUES];
     Millis review_at; /* when time alone could change the plan */
 
     /* What the parts of the policy tell one another. */
@@ -62,7 +62,7 @@ typedef struct Plan {
     bool early_loss;  /* among those that do not stay */
 } Plan;
 
-Plan *plan_new(const Org *org, const Circumstances *circumstances);
+Plan *plan_new(const Org *org, const PlanInputs *inputs);
 void plan_free(Plan *plan);
 DEFINE_AUTO(Plan, plan_free)
 

@@ -16,10 +16,10 @@ bool plan_is_past(Plan *plan, Millis instant);
 void plan_parked(Plan *plan);
 
 /* startup.c: retires a starting worker that cannot succeed, and says whether it did. */
-bool plan_doomed_start(Plan *plan, Worker *worker);
+bool plan_abort_start(Plan *plan, Worker *worker);
 
 /* startup.c: moves a start along. `request` is whom it is for now, or NULL. */
-void plan_start(Plan *plan, Worker *worker, const Request *request);
+void plan_start(Plan *plan, Worker *worker, const WorkerRequest *request);
 
 /* demand.c: matches requests with starting workers, and starts more. */
 void plan_demand(Plan *plan);
@@ -34,7 +34,7 @@ typedef struct Supply {
 } Supply;
 
 /* spawning.c: starts a worker for a request, or tells it why not. */
-void supply_request(Supply *supply, Request *request);
+void supply_request(Supply *supply, WorkerRequest *request);
 
 /* spawning.c */
 void supply_prewarm(Supply *supply);

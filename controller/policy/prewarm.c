@@ -5,8 +5,8 @@
 #include <inttypes.h>
 
 bool prewarm_is_early_loss(const Worker *worker, Cause cause, Millis now) {
-    return (cause == CAUSE_EXITED || cause == CAUSE_TOO_OLD) && !worker->standing.epoch &&
-           now < worker->standing.activated_at + PREWARM_PROBATION && match_is_current(worker);
+    return (cause == CAUSE_EXITED || cause == CAUSE_TOO_OLD) && !worker->lifecycle.epoch &&
+           now < worker->lifecycle.activated_at + PREWARM_PROBATION && match_is_current(worker);
 }
 
 Notice prewarm_notice(const Org *org, const Prewarming *prewarming) {

@@ -10,13 +10,13 @@
 #define PIN_DELAY SECOND
 
 /* The parked workers, most recently parked first. A retired one leaves NULL in its place. */
-typedef struct Kept {
+typedef struct ParkedWorkers {
     Plan *plan;
     Worker **workers;
     size_t count;
-} Kept;
+} ParkedWorkers;
 
-static void retire(Kept *kept, size_t index, Cause cause) {
+static void retire(ParkedWorkers *kept, size_t index, Cause cause) {
     plan_retire(kept->plan, TAKE(kept->workers[index]), cause);
 }
 
@@ -26,14 +26,14 @@ static Cause unfitness(Plan *plan, const Worker *worker) {
         return health_loss(worker);
     if (org_is_draining(plan->org))
         return CAUSE_DRAINED;
-    if (worker->vitals.resized)
+    if (worker->pod_status.resized)
         return CAUSE_RESIZED;
     if (plan_is_past(plan, unready_from) && plan_is_past(plan, unready_from + UNREADY_LIMIT))
         return CAUSE_UNREADY;
     return plan_is_past(plan, match_too_old_at(worker)) ? CAUSE_TOO_OLD : CAUSE_NONE;
 }
 
-static void retire_expired(Kept *kept) {
+static void retire_expired(ParkedWorkers *kept) {
     Plan *plan = kept->plan;
     FloorTally tally = floor_tally(plan->org, plan->at.now);
     plan_is_past(plan, floor_lapses_at(plan->org));
@@ -47,7 +47,7 @@ static void retire_expired(Kept *kept) {
 }
 
 /* The longest idle go first. A worker that exceeds the ceiling all alone takes no other with it. */
-static void retire_over_ceiling(Kept *kept) {
+static void retire_over_ceiling(ParkedWorkers *kept) {
     Plan *plan = kept->plan;
     bool full = false;
     for (size_t i = 0; i < kept->count; i++) {
@@ -59,7 +59,7 @@ static void retire_over_ceiling(Kept *kept) {
     }
 }
 
-static void reap_one_outdated(Kept *kept) {
+static void reap_one_outdated(ParkedWorkers *kept) {
     Plan *plan = kept->plan;
     bool may_reap = plan->at.may_reap;
     for (size_t i = kept->count; i-- > 0;) {
@@ -67,7 +67,7 @@ static void reap_one_outdated(Kept *kept) {
         if (!worker || worker->writes || match_is_current(worker))
             continue;
         if (!may_reap) {
-            plan->awaits[TURN_REAP] = true;
+            plan->awaits[POOL_QUEUE_REAP] = true;
             return;
         }
         retire(kept, i, CAUSE_OUTDATED);
@@ -75,7 +75,7 @@ static void reap_one_outdated(Kept *kept) {
     }
 }
 
-static void pin_floor_workers(const Kept *kept) {
+static void pin_floor_workers(const ParkedWorkers *kept) {
     Plan *plan = kept->plan;
     FloorTally tally = floor_tally(plan->org, plan->at.now);
     for (size_t i = 0; i < kept->count; i++) {
@@ -83,9 +83,9 @@ static void pin_floor_workers(const Kept *kept) {
         if (!worker)
             continue;
         bool pinned = plan->org->pool->spec.pin_floor_workers &&
-                      plan_is_past(plan, worker->standing.since + PIN_DELAY) &&
+                      plan_is_past(plan, worker->lifecycle.since + PIN_DELAY) &&
                       floor_count(&tally, worker);
-        if (pinned != worker->standing.evictable)
+        if (pinned != worker->lifecycle.evictable)
             continue;
         Transition change = transition_to(worker, WORKER_HOT_IDLE,
                                           pinned ? CAUSE_PINNED : CAUSE_UNPINNED, plan->at.now);
@@ -94,7 +94,7 @@ static void pin_floor_workers(const Kept *kept) {
     }
 }
 
-static void take_stock(const Kept *kept) {
+static void take_stock(const ParkedWorkers *kept) {
     Plan *plan = kept->plan;
     plan->spared = memory_zeroed(kept->count, sizeof(Worker *));
     for (size_t i = 0; i < kept->count; i++) {
@@ -111,7 +111,7 @@ void plan_parked(Plan *plan) {
     const Org *org = plan->org;
     AUTO(free)
     Worker **workers = memory_zeroed((size_t)org->workers[WORKER_HOT_IDLE].count, sizeof(Worker *));
-    Kept kept = {plan, workers, 0};
+    ParkedWorkers kept = {plan, workers, 0};
     WORKERS_FOREACH(worker, org, WORKER_HOT_IDLE) {
         Cause cause = unfitness(plan, worker);
         plan->early_loss |= prewarm_is_early_loss(worker, cause, plan->at.now);
@@ -121,9 +121,9 @@ void plan_parked(Plan *plan) {
             workers[kept.count++] = worker;
     }
     /* Without a version, no floor can tell what it protects; a typo must not cost the workers. */
-    if (org_is_settled(org) || (!org_obstacle(org).refusal && !floor_total(org, plan->at.now)))
+    if (org_has_version(org) || (!org_refusal(org).refusal && !floor_total(org, plan->at.now)))
         retire_expired(&kept);
-    if (!org_is_settled(org))
+    if (!org_has_version(org))
         return;
     retire_over_ceiling(&kept);
     reap_one_outdated(&kept);

@@ -18,7 +18,7 @@ Notice plan_answer(const Org *org, Refusal refusal) {
                      org->failure.message);
 }
 
-static void answer(Plan *plan, Request *request, Refusal refusal) {
+static void answer(Plan *plan, WorkerRequest *request, Refusal refusal) {
     const Notice notice = plan_answer(plan->org, refusal);
     if (!notice_equal(&notice, &request->answer))
         plan_add(plan, &(Step){.kind = STEP_ANSWER, .request = request, .refusal = refusal});
@@ -38,7 +38,7 @@ static bool is_backing_off(Plan *plan) {
 
 /* A parked worker is as good as busy: a request gets here only if earlier ones are about to take
  * them all. Between one session and the next, a burst's only worker is parked. */
-static bool expects_release(Plan *plan, const Request *request) {
+static bool expects_release(Plan *plan, const WorkerRequest *request) {
     const Org *org = plan->org;
     if (!org->pool->spec.spawn_delay ||
         plan_is_past(plan, request->seen_at + org->pool->spec.spawn_delay))
@@ -50,16 +50,16 @@ static bool expects_release(Plan *plan, const Request *request) {
     return false;
 }
 
-static void refuse(Plan *plan, Request *request, Refusal cap) {
+static void refuse(Plan *plan, WorkerRequest *request, Refusal cap) {
     const Org *org = plan->org;
     bool pool_is_full = cap == REFUSAL_CAPACITY_EXHAUSTED;
     bool room_is_coming = pool_is_full ? org->pool->leaving : org->leaving;
-    plan->awaits[TURN_ROOM] |= pool_is_full;
+    plan->awaits[POOL_QUEUE_ROOM] |= pool_is_full;
     if (plan_is_past(plan, request->seen_at + (room_is_coming ? DEPARTURE_PATIENCE : CACHE_LAG)))
         answer(plan, request, cap);
 }
 
-static void spawn(Supply *supply, Request *request, Profile profile) {
+static void spawn(Supply *supply, WorkerRequest *request, Profile profile) {
     plan_add(supply->plan, &(Step){.kind = STEP_SPAWN, .request = request, .profile = profile});
     supply->spawned++;
     if (profile_equal(profile, supply->plan->org->profile)) {
@@ -68,7 +68,7 @@ static void spawn(Supply *supply, Request *request, Profile profile) {
     }
 }
 
-void supply_request(Supply *supply, Request *request) {
+void supply_request(Supply *supply, WorkerRequest *request) {
     Plan *plan = supply->plan;
     Refusal cap = cap_in_the_way(supply, request->profile);
     if (!expects_release(plan, request)) {
@@ -105,7 +105,7 @@ static bool is_losing_workers(Plan *plan) {
 static PrewarmHold prewarm_hold(const Supply *supply, bool my_turn) {
     Plan *plan = supply->plan;
     const Org *org = plan->org;
-    if (!org_is_settled(org) || org_is_draining(org))
+    if (!org_has_version(org) || org_is_draining(org))
         return PREWARM_UNUSABLE;
     if (plan_is_past(plan, floor_lapses_at(org)))
         return PREWARM_LAPSED;
@@ -133,7 +133,7 @@ void supply_prewarm(Supply *supply) {
         if (!hold)
             spawn(supply, NULL, org->profile);
     }
-    plan->awaits[TURN_PREWARM] = hold == PREWARM_POOL_CAP || hold == PREWARM_PACED;
+    plan->awaits[POOL_QUEUE_PREWARM] = hold == PREWARM_POOL_CAP || hold == PREWARM_PACED;
     plan->prewarming =
         (Prewarming){plan->reusable, hold ? org->spec.prewarm - supply->defaults_spare : 0, hold};
 }

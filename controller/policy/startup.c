@@ -11,37 +11,37 @@
 #define QUICK_ACTIVATION ((Millis)100)
 
 static bool is_activated(const Worker *worker) {
-    if (worker->standing.activated_at)
+    if (worker->lifecycle.activated_at)
         return true;
     return worker->activate_hook ? worker->activation == ACTIVATION_DONE
-                                 : worker->ip && worker->vitals.ready;
+                                 : worker->ip && worker->pod_status.ready;
 }
 
-static Cause doom(Plan *plan, const Worker *worker) {
+static Cause start_abort_cause(Plan *plan, const Worker *worker) {
     const Org *org = plan->org;
-    if (worker->vitals.terminating)
+    if (worker->pod_status.terminating)
         return CAUSE_DELETED;
     if (org_is_draining(org))
         return CAUSE_DRAINED;
-    if (org_is_settled(org) && !match_is_current(worker))
+    if (org_has_version(org) && !match_is_current(worker))
         return CAUSE_OUTDATED;
-    bool failed = worker->vitals.exited || worker->vitals.resized ||
+    bool failed = worker->pod_status.exited || worker->pod_status.resized ||
                   worker->activation == ACTIVATION_REFUSED ||
-                  text_equal(worker->vitals.reason, "InvalidImageName") ||
+                  text_equal(worker->pod_status.reason, "InvalidImageName") ||
                   (!is_activated(worker) &&
                    plan_is_past(plan, worker->created + org->pool->spec.startup_timeout));
     return failed ? CAUSE_START_FAILED : CAUSE_NONE;
 }
 
-bool plan_doomed_start(Plan *plan, Worker *worker) {
-    Cause cause = doom(plan, worker);
+bool plan_abort_start(Plan *plan, Worker *worker) {
+    Cause cause = start_abort_cause(plan, worker);
     if (cause)
         plan_retire(plan, worker, cause);
     return cause;
 }
 
 static void park_unclaimed(Plan *plan, Worker *worker) {
-    if (org_is_settled(plan->org) && caps_forbid_parking(worker)) {
+    if (org_has_version(plan->org) && caps_forbid_parking(worker)) {
         plan_retire(plan, worker, CAUSE_OVER_CAP);
         return;
     }
@@ -51,15 +51,15 @@ static void park_unclaimed(Plan *plan, Worker *worker) {
     plan_move(plan, worker, &parking);
 }
 
-static WorkerState due_state(Plan *plan, const Worker *worker, const Request *request) {
-    if (worker->standing.state == WORKER_ACTIVATING || is_activated(worker) ||
-        (worker->ip && plan_is_past(plan, worker->vitals.addressed_at + QUICK_ACTIVATION)))
+static WorkerState due_state(Plan *plan, const Worker *worker, const WorkerRequest *request) {
+    if (worker->lifecycle.state == WORKER_ACTIVATING || is_activated(worker) ||
+        (worker->ip && plan_is_past(plan, worker->pod_status.addressed_at + QUICK_ACTIVATION)))
         return WORKER_ACTIVATING;
     return request ? WORKER_RESERVED : WORKER_IDLE;
 }
 
-void plan_start(Plan *plan, Worker *worker, const Request *request) {
-    const Standing *from = &worker->standing;
+void plan_start(Plan *plan, Worker *worker, const WorkerRequest *request) {
+    const WorkerLifecycle *from = &worker->lifecycle;
     const RequestName wanted_by = request ? request->name : (RequestName){""};
     bool reassigned = !text_equal(wanted_by.text, from->request.text);
     bool activated = is_activated(worker);
@@ -83,7 +83,7 @@ void plan_start(Plan *plan, Worker *worker, const Request *request) {
         next.cause = CAUSE_ACTIVATED;
         next.to.activated_at = plan->at.now;
     }
-    if (standing_equal(from, &next.to))
+    if (lifecycle_equal(from, &next.to))
         return;
     if (activated)
         next.to.deadline = plan->at.now + TAKE_WINDOW;

@@ -12,7 +12,7 @@ typedef struct Activator {
  * boot at once, all of them together get about 2,000 attempts a second. */
 static Millis pause_between_attempts(const Activator *activator) {
     Millis own = millis_clamp((clock_steady() - activator->started) / 200, 25, SECOND);
-    return millis_max(own, activator->task.term->activations / 2);
+    return millis_max(own, activator->task.leader->activations / 2);
 }
 
 /* A new pod's network may drop packets at first, and a call may hang where the next would not. But
@@ -27,7 +27,7 @@ static void unmark(Task *task) {
     Worker *worker = task_worker(task);
     if (worker && worker->activation == ACTIVATION_TRYING)
         worker->activation = ACTIVATION_UNTRIED;
-    task->term->activations--;
+    task->leader->activations--;
 }
 
 static void on_answer(const HttpResponse *response, void *context) {
@@ -47,31 +47,31 @@ static void on_answer(const HttpResponse *response, void *context) {
         worker->activation = ACTIVATION_REFUSED;
     }
     if (worker)
-        term_review_org(task->term, worker->org, 0);
+        leader_enqueue_org(task->leader, worker->org, 0);
     task_free(task);
 }
 
 static void attempt(void *context) {
     Task *task = context;
     const Worker *worker = task_worker(task);
-    if (!worker || worker_is_leaving(worker) || worker->standing.activated_at || !worker->ip ||
+    if (!worker || worker_is_leaving(worker) || worker->lifecycle.activated_at || !worker->ip ||
         !worker->activate_hook)
         task_free(task);
-    else if (!fleet_key(task->term->fleet) || !lease_held(task->term->lease))
+    else if (!fleet_key(task->leader->fleet) || !leader_elector_is_leading(task->leader->elector))
         timer_start(task->timer, SECOND);
     else
-        task->hook = hook_call(task->term->fleet, worker, TOKEN_ACTIVATE,
+        task->hook = hook_call(task->leader->fleet, worker, TOKEN_ACTIVATE,
                                timeouts_of_attempt(context), on_answer, task);
 }
 
-void activation_start(Term *term, Worker *worker) {
+void activation_start(Leader *leader, Worker *worker) {
     const Org *org = worker->org;
     Activator *activator =
-        task_new(sizeof *activator, term, org->pool, org->key, worker->name, &worker->uid);
+        task_new(sizeof *activator, leader, org->pool, org->key, worker->name, &worker->uid);
     activator->started = clock_steady();
     activator->task.unmark = unmark;
     activator->task.timer = timer_new(attempt, activator);
     worker->activation = ACTIVATION_TRYING;
-    term->activations++;
+    leader->activations++;
     attempt(activator);
 }

@@ -1,6 +1,6 @@
 /* Calls a new worker's activate hook until it answers. The outcome goes to worker->activation. */
 #pragma once
 
-#include "reconcile/term.h"
+#include "reconcile/leader.h"
 
-void activation_start(Term *term, Worker *worker);
+void activation_start(Leader *leader, Worker *worker);

@@ -1,8 +1,8 @@
 #include "reconcile/controller.h"
 
 #include "base/log.h"
-#include "model/roster.h"
-#include "reconcile/books.h"
+#include "model/org_index.h"
+#include "reconcile/leader_state.h"
 #include "reconcile/spawn.h"
 
 struct Controller {
@@ -10,20 +10,21 @@ struct Controller {
     const char *namespace;
     const char *system_namespace;
     Fleet *fleet;
-    Lease *lease; /* NULL until the fleet is synced: a replica that cannot act must not lead */
-    Term *term;   /* NULL unless it leads */
+    LeaderElector
+        *elector;   /* NULL until the fleet is synced: a replica that cannot act must not lead */
+    Leader *leader; /* NULL unless it leads */
     bool resigned;
 };
 
 static void on_gained(void *context) {
     Controller *controller = context;
-    controller->term = term_begin(controller->fleet, controller->lease, controller->namespace,
-                                  controller->system_namespace);
+    controller->leader = leader_new(controller->fleet, controller->elector, controller->namespace,
+                                    controller->system_namespace);
 }
 
 static void on_lost(void *context) {
     Controller *controller = context;
-    term_end(TAKE(controller->term));
+    leader_free(TAKE(controller->leader));
 }
 
 static void on_synced(void *context) {
@@ -37,12 +38,12 @@ static void on_synced(void *context) {
     AUTO(free)
     char *name =
         text_format("hotpool-controller%s%s", shard ? "-" : "", shard ? controller->namespace : "");
-    controller->lease =
-        lease_new(controller->kube, &(LeaseOptions){.namespace = controller->system_namespace,
-                                                    .name = name,
-                                                    .gained = on_gained,
-                                                    .lost = on_lost,
-                                                    .context = controller});
+    controller->elector = leader_elector_new(
+        controller->kube, &(LeaderElectorOptions){.namespace = controller->system_namespace,
+                                                  .name = name,
+                                                  .gained = on_gained,
+                                                  .lost = on_lost,
+                                                  .context = controller});
 }
 
 static bool has_pool_in(const Fleet *fleet, const char *namespace) {
@@ -54,47 +55,47 @@ static bool has_pool_in(const Fleet *fleet, const char *namespace) {
 
 static void on_pool_changed(Pool *pool, void *context) {
     const Controller *controller = context;
-    if (!controller->term)
+    if (!controller->leader)
         return;
-    term_review_pool(controller->term, pool, 0);
+    leader_enqueue_pool(controller->leader, pool, 0);
     if (!pool->exists && !has_pool_in(controller->fleet, pool->namespace))
-        issuer_forget(controller->term->issuer, pool->namespace);
+        issuer_forget(controller->leader->issuer, pool->namespace);
 }
 
 static void on_org_changed(Org *org, void *context) {
     const Controller *controller = context;
-    if (!controller->term)
+    if (!controller->leader)
         return;
-    term_review_org(controller->term, org, 0);
-    term_review_pool(controller->term, org->pool, 0);
+    leader_enqueue_org(controller->leader, org, 0);
+    leader_enqueue_pool(controller->leader, org->pool, 0);
 }
 
 static void on_worker_changed(Worker *worker, bool gone, void *context) {
     const Controller *controller = context;
-    if (!controller->term)
+    if (!controller->leader)
         return;
     if (gone)
-        term_review_pool(controller->term, worker->org->pool, 0);
+        leader_enqueue_pool(controller->leader, worker->org->pool, 0);
     else
-        spawn_note_arrival(controller->term, worker);
-    term_review_org(controller->term, worker->org, 0);
+        spawn_note_arrival(controller->leader, worker);
+    leader_enqueue_org(controller->leader, worker->org, 0);
 }
 
-static void on_request_changed(Request *request, bool gone, void *context) {
+static void on_request_changed(WorkerRequest *request, bool gone, void *context) {
     (void)gone;
     const Controller *controller = context;
-    if (controller->term)
-        term_review_org(controller->term, request->org, 0);
+    if (controller->leader)
+        leader_enqueue_org(controller->leader, request->org, 0);
 }
 
 static void on_pool_detach(Pool *pool, void *context) {
     (void)context;
-    pool_book_close(pool);
+    leader_pool_state_free(pool);
 }
 
 static void on_org_detach(Org *org, void *context) {
     (void)context;
-    org_book_close(org);
+    leader_org_state_free(org);
 }
 
 static const FleetListener LISTENER = {
@@ -119,7 +120,7 @@ void controller_free(Controller *controller) {
     if (!controller)
         return;
     on_lost(controller);
-    lease_free(controller->lease);
+    leader_elector_free(controller->elector);
     fleet_free(controller->fleet);
     free(controller);
 }
@@ -131,8 +132,8 @@ bool controller_synced(const Controller *controller) {
 void controller_resign(Controller *controller, Callback *done, void *context) {
     controller->resigned = true;
     on_lost(controller);
-    if (controller->lease)
-        lease_resign(controller->lease, done, context);
+    if (controller->elector)
+        leader_elector_resign(controller->elector, done, context);
     else
         done(context);
 }

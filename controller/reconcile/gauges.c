@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "policy/floor.h"
-#include "reconcile/fixtures.h"
+#include "reconcile/pool_children.h"
 #include "reconcile/starts.h"
 
 static Metric workers = {
@@ -83,15 +83,15 @@ static Metric protection = {
 };
 
 static void bill(Org *org) {
-    OrgBook *book = org_book(org);
+    LeaderOrgState *state = leader_org_state(org);
     Millis now = clock_steady();
-    double seconds = (double)(now - book->billed_to) / SECOND;
-    book->billed_to = now;
+    double seconds = (double)(now - state->billed_to) / SECOND;
+    state->billed_to = now;
     if (!org->exists)
         return;
     const char *const *labels = LABELS(org->pool->namespace, org->name);
-    metric_add(&cpu_cost, labels, (double)book->spared.size.cpu / 1000 * seconds);
-    metric_add(&memory_cost, labels, (double)book->spared.size.memory * seconds);
+    metric_add(&cpu_cost, labels, (double)state->spared.size.cpu / 1000 * seconds);
+    metric_add(&memory_cost, labels, (double)state->spared.size.memory * seconds);
 }
 
 /* A new leader finds floors at work that the last one has announced. */
@@ -100,32 +100,32 @@ static bool was_announced(const Org *org) {
     return JSON_INT(status, "floorProtected") > 0;
 }
 
-void gauges_note_spared(Term *term, Org *org, const Plan *plan) {
-    OrgBook *book = org_book(org);
-    if (!book->spared.workers && !plan->spared_count)
+void gauges_note_spared(Leader *leader, Org *org, const Plan *plan) {
+    LeaderOrgState *state = leader_org_state(org);
+    if (!state->spared.workers && !plan->spared_count)
         return;
     bill(org);
-    if (!book->spared.workers && !was_announced(org)) {
+    if (!state->spared.workers && !was_announced(org)) {
         AUTO(free)
         char *message =
             text_format("worker %s is past its TTL, and the floor keeps it", plan->spared[0]->name);
-        term_announce(term, org, false, "FloorProtecting", message);
+        leader_record_event(leader, org, false, "FloorProtecting", message);
     }
 
-    book->spared = (Footprint){0};
+    state->spared = (Footprint){0};
     for (size_t i = 0; i < plan->spared_count; i++) {
         Worker *worker = plan->spared[i];
-        book->spared = footprint_add(book->spared, worker->profile);
-        if (worker->spared_since != worker->standing.since)
+        state->spared = footprint_add(state->spared, worker->profile);
+        if (worker->spared_since != worker->lifecycle.since)
             LOG_DEBUG("retirement skipped: the floor keeps this expired worker", "namespace",
                       org->pool->namespace, "org", org->name, "pod", worker->name);
-        worker->spared_since = worker->standing.since;
+        worker->spared_since = worker->lifecycle.since;
     }
 }
 
 static void collect_org_policies(Org *org) {
     const char *const *labels = LABELS(org->pool->namespace, org->name);
-    const Prewarming *prewarming = &org_book(org)->prewarming;
+    const Prewarming *prewarming = &leader_org_state(org)->prewarming;
     if (org->pool->spec.pin_floor_workers)
         metric_set(&pinned, labels, (double)floor_pinned(org));
     if (org->spec.floor_max_idle != NEVER)
@@ -143,19 +143,21 @@ static void collect_org(Org *org) {
             &workers,
             LABELS(pool->namespace, org->name, pool->name, worker_state_name((WorkerState)state)),
             (double)org->workers[state].count);
-    metric_set(&spared, LABELS(pool->namespace, org->name), (double)org_book(org)->spared.workers);
+    metric_set(&spared, LABELS(pool->namespace, org->name),
+               (double)leader_org_state(org)->spared.workers);
     collect_org_policies(org);
     start_collect_metrics(org);
     bill(org);
 }
 
-static void collect_pool(const Term *term, Pool *pool) {
+static void collect_pool(const Leader *leader, Pool *pool) {
     const char *const *labels = LABELS(pool->namespace, pool->name);
     metric_set(&capacity, labels, (double)pool->spec.max_workers);
-    metric_set(&deferred, labels, (double)pool_book(pool)->deferred);
+    metric_set(&deferred, labels, (double)leader_pool_state(pool)->deferred);
     if (pool->spec.protect_sessions)
-        metric_set(&protection, labels, (double)fixtures_survey(term, pool, FIXTURE_BUDGET).ready);
-    const Upkeep slots = fixtures_survey(term, pool, FIXTURE_PLACEHOLDER);
+        metric_set(&protection, labels,
+                   (double)children_plan(leader, pool, POOL_CHILD_BUDGET).ready);
+    const ChildPlan slots = children_plan(leader, pool, POOL_CHILD_PLACEHOLDER);
     if (!slots.wanted)
         return;
     metric_set(&headroom, LABELS(pool->namespace, pool->name, "ready"), (double)slots.ready);
@@ -172,11 +174,11 @@ static void clear_passing(void) {
 }
 
 void gauges_collect(void *context) {
-    const Term *term = context;
+    const Leader *leader = context;
     clear_passing();
-    POOLS_FOREACH(pool, term->fleet) {
+    POOLS_FOREACH(pool, leader->fleet) {
         if (pool->exists)
-            collect_pool(term, pool);
+            collect_pool(leader, pool);
         ORGS_FOREACH(org, pool)
             if (org->exists)
                 collect_org(org);

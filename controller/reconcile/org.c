@@ -1,11 +1,11 @@
 #include "reconcile/org.h"
 
-#include "model/roster.h"
+#include "model/org_index.h"
 #include "reconcile/activate.h"
-#include "reconcile/chore.h"
 #include "reconcile/gauges.h"
 #include "reconcile/pool.h"
 #include "reconcile/requests.h"
+#include "reconcile/retried_write.h"
 #include "reconcile/spawn.h"
 #include "reconcile/starts.h"
 #include "reconcile/status.h"
@@ -21,51 +21,52 @@ static Metric prewarm_starts = {
     .labels = {"namespace", "org"},
 };
 
-static Circumstances circumstances_of(const Term *term, Org *org) {
+static PlanInputs plan_inputs(const Leader *leader, Org *org) {
     Millis now = clock_wall();
-    return (Circumstances){
+    return (PlanInputs){
         .now = now,
-        .leases_safe_until = now + LEASE_GRACE - lease_steady_for(term->lease),
-        .may_reap = pool_turn_delay(org->pool, TURN_REAP) <= 0,
-        .may_prewarm = pool_turn_delay(org->pool, TURN_PREWARM) <= 0,
+        .leases_safe_until = now + LEASE_GRACE - leader_elector_steady_for(leader->elector),
+        .may_reap = pool_turn_delay(org->pool, POOL_QUEUE_REAP) <= 0,
+        .may_prewarm = pool_turn_delay(org->pool, POOL_QUEUE_PREWARM) <= 0,
     };
 }
 
-static void take_step(Term *term, Org *org, const Step *step) {
+static void take_step(Leader *leader, Org *org, const Step *step) {
     switch (step->kind) {
     case STEP_MOVE:
         if (step->transition.cause == CAUSE_OUTDATED &&
-            step->worker->standing.state == WORKER_HOT_IDLE)
-            pool_take_turn(org->pool, TURN_REAP);
-        worker_move(term, step->worker, &step->transition);
+            step->worker->lifecycle.state == WORKER_HOT_IDLE)
+            pool_take_turn(org->pool, POOL_QUEUE_REAP);
+        worker_move(leader, step->worker, &step->transition);
         break;
     case STEP_ACTIVATE:
-        activation_start(term, step->worker);
+        activation_start(leader, step->worker);
         break;
     case STEP_DELETE:
-        worker_delete(term, step->worker);
+        worker_delete(leader, step->worker);
         break;
     case STEP_SPAWN:
         if (!step->request) {
-            pool_take_turn(org->pool, TURN_PREWARM);
+            pool_take_turn(org->pool, POOL_QUEUE_PREWARM);
             metric_add(&prewarm_starts, LABELS(org->pool->namespace, org->name), 1);
         }
-        spawn_start(term, org, step->request, step->profile);
+        spawn_start(leader, org, step->request, step->profile);
         break;
     case STEP_ANSWER: {
         const Notice answer = plan_answer(org, step->refusal);
-        request_answer(term, step->request, &answer);
+        request_answer(leader, step->request, &answer);
         break;
     }
     case STEP_DROP:
-        request_drop(term, step->request);
+        request_drop(leader, step->request);
         break;
     }
 }
 
-static bool on_looked_up(Term *term, Subject subject, int64_t generation, const KubeReply *reply) {
-    (void)term, (void)generation;
-    Org *org = subject.org;
+static bool on_looked_up(Leader *leader, WriteTarget target, int64_t generation,
+                         const KubeReply *reply) {
+    (void)leader, (void)generation;
+    Org *org = target.org;
     bool another = reply->outcome == KUBE_OK &&
                    (!text_equal(JSON_STRING(reply->object, "metadata", "uid"), org->uid.text) ||
                     !text_equal(JSON_STRING(reply->object, "spec", "pool"), org->pool->name));
@@ -75,41 +76,42 @@ static bool on_looked_up(Term *term, Subject subject, int64_t generation, const 
 
 /* An org that is missing from the cache may only be late, so its workers stay until the API server
  * itself says that it is gone. */
-static void confirm_absence(Term *term, Org *org) {
-    const Subject subject = {org->pool, org};
+static void confirm_absence(Leader *leader, Org *org) {
+    const WriteTarget target = {org->pool, org};
     if (!text_is_name(org->name, NAME_LIMIT))
         org->gone = true;
-    else if (roster_size(org) && chore_is_free(term, subject, CHORE_CHECK))
-        chore_start(term, subject, CHORE_CHECK,
-                    (KubeRequest){.verb = KUBE_GET, .resource = &KUBE_ORGS, .name = org->name},
-                    on_looked_up);
+    else if (org_worker_count(org) && retried_write_may_start(leader, target, RETRIED_CHECK))
+        retried_write_start(
+            leader, target, RETRIED_CHECK,
+            (KubeRequest){.verb = KUBE_GET, .resource = &KUBE_ORGS, .name = org->name},
+            on_looked_up);
 }
 
-void reconcile_org(Term *term, Org *org) {
-    if (!lease_held(term->lease))
+void reconcile_org(Leader *leader, Org *org) {
+    if (!leader_elector_is_leading(leader->elector))
         return;
     if (org->exists)
-        chore_finalizer(term, (Subject){org->pool, org},
-                        roster_size(org) == org->workers[WORKER_RETIRED].count);
+        reconcile_finalizer(leader, (WriteTarget){org->pool, org},
+                            org_worker_count(org) == org->workers[WORKER_RETIRED].count);
     else if (!org->gone)
-        confirm_absence(term, org);
-    start_note_trouble(term, org);
+        confirm_absence(leader, org);
+    start_note_trouble(leader, org);
 
-    const Circumstances circumstances = circumstances_of(term, org);
-    AUTO(plan_free) Plan *plan = plan_new(org, &circumstances);
+    const PlanInputs inputs = plan_inputs(leader, org);
+    AUTO(plan_free) Plan *plan = plan_new(org, &inputs);
     for (size_t i = 0; i < plan->step_count; i++)
-        take_step(term, org, &plan->steps[i]);
+        take_step(leader, org, &plan->steps[i]);
 
-    org_book(org)->prewarming = plan->prewarming;
-    org_book_defer(org, plan->deferred);
-    for (int turn = 0; turn < TURNS; turn++) {
-        org_book_queue(org, (Turn)turn, plan->awaits[turn]);
-        if (pool_book(org->pool)->lines[turn])
-            term_review_pool(term, org->pool, pool_turn_delay(org->pool, (Turn)turn));
+    leader_org_state(org)->prewarming = plan->prewarming;
+    org_set_deferred(org, plan->deferred);
+    for (int queue = 0; queue < POOL_QUEUES; queue++) {
+        org_set_queued(org, (PoolQueue)queue, plan->awaits[queue]);
+        if (leader_pool_state(org->pool)->queues[queue])
+            leader_enqueue_pool(leader, org->pool, pool_turn_delay(org->pool, (PoolQueue)queue));
     }
-    gauges_note_spared(term, org, plan);
-    status_schedule(term, (Subject){org->pool, org});
-    status_schedule(term, (Subject){org->pool, NULL});
+    gauges_note_spared(leader, org, plan);
+    status_schedule(leader, (WriteTarget){org->pool, org});
+    status_schedule(leader, (WriteTarget){org->pool, NULL});
     if (plan->review_at != NEVER)
-        term_review_org(term, org, plan->review_at - circumstances.now);
+        leader_enqueue_org(leader, org, plan->review_at - inputs.now);
 }

@@ -1,6 +1,6 @@
 /* Plans for one org, and carries the plan out. */
 #pragma once
 
-#include "reconcile/term.h"
+#include "reconcile/leader.h"
 
-void reconcile_org(Term *term, Org *org);
+void reconcile_org(Leader *leader, Org *org);

@@ -1,26 +1,26 @@
 #include "reconcile/requests.h"
 
-#include "model/roster.h"
+#include "model/org_index.h"
 #include "reconcile/task.h"
 
-static Request *task_request(const Task *task) {
+static WorkerRequest *task_request(const Task *task) {
     const Org *org = task_org(task);
     RequestName name;
     TEXT_SET(name.text, task->name);
-    Request *request = org ? roster_request(org, &name) : NULL;
+    WorkerRequest *request = org ? org_find_request(org, &name) : NULL;
     return request && text_equal(request->uid.text, task->uid.text) ? request : NULL;
 }
 
 static void unmark(Task *task) {
-    Request *request = task_request(task);
+    WorkerRequest *request = task_request(task);
     if (request)
         request->writes--;
 }
 
-static Task *request_task(Term *term, Request *request) {
+static Task *request_task(Leader *leader, WorkerRequest *request) {
     const Org *org = request->org;
     Task *task =
-        task_new(sizeof *task, term, org->pool, org->key, request->name.text, &request->uid);
+        task_new(sizeof *task, leader, org->pool, org->key, request->name.text, &request->uid);
     request->writes++;
     task->unmark = unmark;
     return task;
@@ -31,30 +31,30 @@ static bool is_settled(const KubeReply *reply) {
 }
 
 static void forget(const Task *task) {
-    fleet_forget(task->term->fleet, &KUBE_REQUESTS, task->namespace, task->name, &task->uid);
+    fleet_forget(task->leader->fleet, &KUBE_REQUESTS, task->namespace, task->name, &task->uid);
 }
 
 static void on_answered(const KubeReply *reply, void *context) {
     Task *task = context;
     task->call = NULL;
     if (reply->outcome == KUBE_OK)
-        fleet_offer(task->term->fleet, &KUBE_REQUESTS, reply->object);
+        fleet_offer(task->leader->fleet, &KUBE_REQUESTS, reply->object);
     else if (reply->outcome == KUBE_NOT_FOUND)
         forget(task);
     task_finish(task, "request", "answer", is_settled(reply) ? NULL : reply->message);
 }
 
-void request_answer(Term *term, Request *request, const Notice *answer) {
+void request_answer(Leader *leader, WorkerRequest *request, const Notice *answer) {
     request->closed |= answer->refusal == REFUSAL_START_FAILED;
     if (refusal_is_cap(answer->refusal))
-        term_announce(term, request->org, true, answer->reason, answer->message);
+        leader_record_event(leader, request->org, true, answer->reason, answer->message);
     AUTO(json_free) Json *patch = request_answer_patch(request, answer);
-    task_call(request_task(term, request), (KubeRequest){.verb = KUBE_PATCH,
-                                                         .resource = &KUBE_REQUESTS,
-                                                         .name = request->name.text,
-                                                         .subresource = "status",
-                                                         .body = patch,
-                                                         .done = on_answered});
+    task_call(request_task(leader, request), (KubeRequest){.verb = KUBE_PATCH,
+                                                           .resource = &KUBE_REQUESTS,
+                                                           .name = request->name.text,
+                                                           .subresource = "status",
+                                                           .body = patch,
+                                                           .done = on_answered});
 }
 
 static void on_dropped(const KubeReply *reply, void *context) {
@@ -65,7 +65,7 @@ static void on_dropped(const KubeReply *reply, void *context) {
     task_finish(task, "request", "delete", is_settled(reply) ? NULL : reply->message);
 }
 
-void request_drop(Term *term, Request *request) {
+void request_drop(Leader *leader, WorkerRequest *request) {
     request->closed = true;
-    task_delete(request_task(term, request), &KUBE_REQUESTS, on_dropped);
+    task_delete(request_task(leader, request), &KUBE_REQUESTS, on_dropped);
 }

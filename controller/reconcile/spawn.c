@@ -1,4 +1,4 @@
-/* From the decision until its pod is in the cache, a new worker is in its org's roster as a
+/* From the decision until its pod is in the cache, a new worker is among its org's workers as a
  * stand-in, so that it counts under both caps however far the watch lags. The stand-in stays while
  * the outcome of the create is unknown.
  *
@@ -7,9 +7,9 @@
 #include "reconcile/spawn.h"
 
 #include "base/log.h"
+#include "model/org_index.h"
 #include "model/pod.h"
-#include "model/roster.h"
-#include "reconcile/books.h"
+#include "reconcile/leader_state.h"
 #include "reconcile/starts.h"
 
 #include <inttypes.h>
@@ -20,7 +20,7 @@ enum {
 };
 
 typedef struct Spawn {
-    Term *term;
+    Leader *leader;
     char *key; /* NAMESPACE/NAME */
     Worker *stand_in;
     Json *pod;
@@ -33,43 +33,43 @@ typedef struct Spawn {
 
 static void send_create(void *context);
 
-static Spawn *find_spawn(const Term *term, const char *namespace, const char *name) {
-    if (!term->spawns)
+static Spawn *find_spawn(const Leader *leader, const char *namespace, const char *name) {
+    if (!leader->spawns)
         return NULL;
     AUTO(free) char *key = text_format("%s/%s", namespace, name);
     Spawn *spawn;
-    HASH_FIND_STR(term->spawns, key, spawn);
+    HASH_FIND_STR(leader->spawns, key, spawn);
     return spawn;
 }
 
 static void spawn_end(Spawn *spawn) {
-    Term *term = spawn->term;
+    Leader *leader = spawn->leader;
     Org *org = spawn->stand_in->org;
-    HASH_DEL(term->spawns, spawn);
+    HASH_DEL(leader->spawns, spawn);
     kube_call_cancel(spawn->call);
     timer_free(spawn->pause);
     json_free(spawn->pod);
-    roster_remove(spawn->stand_in);
+    org_remove_worker(spawn->stand_in);
     worker_free(spawn->stand_in);
     free(spawn->key);
     free(spawn);
-    term_review_org(term, org, 0);
-    term_review_pool(term, org->pool, 0);
-    fleet_tidy(term->fleet, org);
+    leader_enqueue_org(leader, org, 0);
+    leader_enqueue_pool(leader, org->pool, 0);
+    fleet_tidy(leader->fleet, org);
 }
 
 static void spawn_fail(Spawn *spawn, const char *reason, const char *message) {
     const Notice cause = notice_of(REFUSAL_START_FAILED, reason, "%s", message);
-    start_failed(spawn->term, spawn->stand_in, &cause);
+    start_failed(spawn->leader, spawn->stand_in, &cause);
     spawn_end(spawn);
 }
 
 /* Whoever made the pod, it is in the cache now, and the next plan knows what to do. */
 static bool take_in(Spawn *spawn, Json *pod) {
-    Fleet *fleet = spawn->term->fleet;
+    Fleet *fleet = spawn->leader->fleet;
     if (!fleet_recognises(pod))
         return false;
-    pool_book(spawn->stand_in->org->pool)->collisions = 0;
+    leader_pool_state(spawn->stand_in->org->pool)->collisions = 0;
     spawn_end(spawn);
     fleet_offer(fleet, &KUBE_PODS, pod);
     return true;
@@ -77,11 +77,12 @@ static bool take_in(Spawn *spawn, Json *pod) {
 
 static void skip_foreign_name(Spawn *spawn) {
     Pool *pool = spawn->stand_in->org->pool;
-    if (++pool_book(pool)->collisions < millis_min(pool->spec.max_workers, MAX_COLLISIONS)) {
+    if (++leader_pool_state(pool)->collisions <
+        millis_min(pool->spec.max_workers, MAX_COLLISIONS)) {
         spawn_end(spawn);
         return;
     }
-    pool_book(pool)->collisions = 0;
+    leader_pool_state(pool)->collisions = 0;
     AUTO(free)
     char *message = text_format("pod %s and others that are not hotpool's hold the pool's names",
                                 spawn->stand_in->name);
@@ -112,7 +113,7 @@ static void call_api(Spawn *spawn, KubeRequest request) {
     request.namespace = org->pool->namespace;
     request.flow = org->key;
     request.context = spawn;
-    spawn->call = kube_call(fleet_kube(spawn->term->fleet), &request);
+    spawn->call = kube_call(fleet_kube(spawn->leader->fleet), &request);
 }
 
 static void on_created(const KubeReply *reply, void *context) {
@@ -153,61 +154,61 @@ static void send_create(void *context) {
 }
 
 /* Slots are used in rotation, so the search is short, and a name is not reused soon. */
-static char *free_name(const Term *term, Pool *pool) {
-    PoolBook *book = pool_book(pool);
+static char *free_name(const Leader *leader, Pool *pool) {
+    LeaderPoolState *state = leader_pool_state(pool);
     for (int64_t tried = 0; tried < pool->spec.max_workers; tried++) {
-        int64_t slot = book->next_slot % pool->spec.max_workers;
-        book->next_slot = slot + 1;
+        int64_t slot = state->next_slot % pool->spec.max_workers;
+        state->next_slot = slot + 1;
         AUTO(free) char *name = text_format("%s-%" PRId64, pool->name, slot);
-        if (!fleet_worker(term->fleet, pool->namespace, name, NULL) &&
-            !find_spawn(term, pool->namespace, name))
+        if (!fleet_worker(leader->fleet, pool->namespace, name, NULL) &&
+            !find_spawn(leader, pool->namespace, name))
             return TAKE(name);
     }
     return NULL;
 }
 
-void spawn_start(Term *term, Org *org, const Request *request, Profile profile) {
+void spawn_start(Leader *leader, Org *org, const WorkerRequest *request, Profile profile) {
     Millis now = clock_wall();
     bool reserved = request && request->purpose == PURPOSE_SESSION;
     AUTO(worker_free)
-    Worker *worker = NEW(Worker, .org = org, .name = free_name(term, org->pool),
+    Worker *worker = NEW(Worker, .org = org, .name = free_name(leader, org->pool),
                          .pool_uid = org->pool->meta.uid, .version = org->version,
                          .profile = profile, .created = now, .seen_at = now, .writes = 1,
-                         .standing = {.state = reserved ? WORKER_RESERVED : WORKER_IDLE,
-                                      .since = now,
-                                      .ttl = TTL_INHERITED,
-                                      .request = reserved ? request->name : (RequestName){""}});
+                         .lifecycle = {.state = reserved ? WORKER_RESERVED : WORKER_IDLE,
+                                       .since = now,
+                                       .ttl = TTL_INHERITED,
+                                       .request = reserved ? request->name : (RequestName){""}});
     if (!worker->name) {
         const Notice cause =
             notice_of(REFUSAL_START_FAILED, "NamesTaken",
                       "pods that pool \"%s\" does not own hold its free names", org->pool->name);
-        start_failed(term, worker, &cause);
-        term_review_org(term, org, 0);
+        start_failed(leader, worker, &cause);
+        leader_enqueue_org(leader, org, 0);
         return;
     }
 
     LOG_INFO("creating worker", "namespace", org->pool->namespace, "org", org->name, "pod",
              worker->name, "for", request ? request->name.text : "prewarm");
-    Spawn *spawn =
-        NEW(Spawn, .term = term, .key = text_format("%s/%s", org->pool->namespace, worker->name),
-            .pod = pod_build(worker, token_key_public_pem(fleet_key(term->fleet))));
+    Spawn *spawn = NEW(Spawn, .leader = leader,
+                       .key = text_format("%s/%s", org->pool->namespace, worker->name),
+                       .pod = pod_build(worker, token_key_public_pem(fleet_key(leader->fleet))));
     spawn->stand_in = TAKE(worker);
     spawn->pause = timer_new(send_create, spawn);
-    roster_add(org, spawn->stand_in);
-    HASH_ADD_KEYPTR(hh, term->spawns, spawn->key, strlen(spawn->key), spawn);
+    org_add_worker(org, spawn->stand_in);
+    HASH_ADD_KEYPTR(hh, leader->spawns, spawn->key, strlen(spawn->key), spawn);
     send_create(spawn);
 }
 
-void spawn_note_arrival(Term *term, const Worker *worker) {
-    Spawn *spawn = find_spawn(term, worker->org->pool->namespace, worker->name);
+void spawn_note_arrival(Leader *leader, const Worker *worker) {
+    Spawn *spawn = find_spawn(leader, worker->org->pool->namespace, worker->name);
     if (spawn && spawn->stand_in->org == worker->org &&
-        spawn->stand_in->standing.since == worker->standing.since) {
-        pool_book(worker->org->pool)->collisions = 0;
+        spawn->stand_in->lifecycle.since == worker->lifecycle.since) {
+        leader_pool_state(worker->org->pool)->collisions = 0;
         spawn_end(spawn);
     }
 }
 
-void spawn_cancel_all(Term *term) {
-    while (term->spawns)
-        spawn_end(term->spawns);
+void spawn_cancel_all(Leader *leader) {
+    while (leader->spawns)
+        spawn_end(leader->spawns);
 }

@@ -1,12 +1,12 @@
 /* Creates worker pods. */
 #pragma once
 
-#include "reconcile/term.h"
+#include "reconcile/leader.h"
 
 /* `request` is NULL for a worker that nobody asked for. */
-void spawn_start(Term *term, Org *org, const Request *request, Profile profile);
+void spawn_start(Leader *leader, Org *org, const WorkerRequest *request, Profile profile);
 
 /* Ends the spawn that made this worker, if it is still under way. */
-void spawn_note_arrival(Term *term, const Worker *worker);
+void spawn_note_arrival(Leader *leader, const Worker *worker);
 
-void spawn_cancel_all(Term *term);
+void spawn_cancel_all(Leader *leader);

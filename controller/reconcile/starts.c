@@ -2,7 +2,7 @@
 
 #include "base/duration.h"
 #include "base/log.h"
-#include "model/roster.h"
+#include "model/org_index.h"
 #include "policy/match.h"
 #include "policy/prewarm.h"
 #include "reconcile/requests.h"
@@ -49,21 +49,21 @@ static void observe(const char *phase, Millis from, Millis to) {
 }
 
 void start_succeeded(const Worker *worker) {
-    const Vitals *vitals = &worker->vitals;
+    const PodStatus *pod_status = &worker->pod_status;
     if (match_is_current(worker))
         org_set_failure(worker->org, NULL, 0);
-    observe("schedule", worker->seen_at, vitals->scheduled_at);
-    observe("boot", vitals->scheduled_at, vitals->addressed_at);
-    observe("activate", vitals->addressed_at, worker->standing.activated_at);
+    observe("schedule", worker->seen_at, pod_status->scheduled_at);
+    observe("boot", pod_status->scheduled_at, pod_status->addressed_at);
+    observe("activate", pod_status->addressed_at, worker->lifecycle.activated_at);
     LOG_INFO("worker started", "namespace", worker->org->pool->namespace, "org", worker->org->name,
              "pod", worker->name, "took",
-             duration_format(millis_max(worker->standing.activated_at - worker->seen_at, 0)).text);
+             duration_format(millis_max(worker->lifecycle.activated_at - worker->seen_at, 0)).text);
 }
 
-static void fail_request(Term *term, const Org *org, RequestName name, const Notice *cause) {
-    Request *request = roster_request(org, &name);
+static void fail_request(Leader *leader, const Org *org, RequestName name, const Notice *cause) {
+    WorkerRequest *request = org_find_request(org, &name);
     if (request && !request->closed)
-        request_answer(term, request, cause);
+        request_answer(leader, request, cause);
 }
 
 static bool is_last_default_start(const Worker *failed) {
@@ -75,7 +75,7 @@ static bool is_last_default_start(const Worker *failed) {
     return profile_equal(failed->profile, org->profile);
 }
 
-void start_failed(Term *term, Worker *worker, const Notice *cause) {
+void start_failed(Leader *leader, Worker *worker, const Notice *cause) {
     Org *org = worker->org;
     if (worker->failed || !match_is_current(worker))
         return;
@@ -93,20 +93,20 @@ void start_failed(Term *term, Worker *worker, const Notice *cause) {
     LOG_WARN("worker failed to start", "namespace", org->pool->namespace, "org", org->name, "pod",
              worker->name, "reason", cause->reason, "cause", cause->message);
     AUTO(free) char *story = text_format("%s: %s", cause->reason, cause->message);
-    term_announce(term, org, true, "StartFailed", story);
+    leader_record_event(leader, org, true, "StartFailed", story);
 
-    fail_request(term, org, worker->standing.request, cause);
+    fail_request(leader, org, worker->lifecycle.request, cause);
     if (is_last_default_start(worker))
-        fail_request(term, org, request_name_for_ready(org), cause);
+        fail_request(leader, org, request_name_for_ready(org), cause);
 }
 
-void start_failed_in_pod(Term *term, Worker *worker) {
+void start_failed_in_pod(Leader *leader, Worker *worker) {
     Notice cause = worker_notice(worker, REFUSAL_START_FAILED);
     Millis limit = worker->org->pool->spec.startup_timeout;
     if (clock_wall() >= worker->created + limit)
         cause = notice_of(cause.refusal, cause.reason, "%s (the startupTimeout of %s has passed)",
                           cause.message, duration_format(limit).text);
-    start_failed(term, worker, &cause);
+    start_failed(leader, worker, &cause);
 }
 
 void start_lost_early(Worker *worker) {
@@ -123,16 +123,16 @@ void start_lost_early(Worker *worker) {
     losses->retry_at = now + backoff_delay(losses->streak, FIRST_BACKOFF, LONGEST_BACKOFF);
 }
 
-void start_note_trouble(Term *term, Org *org) {
+void start_note_trouble(Leader *leader, Org *org) {
     for (WorkerState state = 0; worker_state_is_starting(state); state++)
         WORKERS_FOREACH(worker, org, state) {
-            if (!worker->vitals.troubled || worker_is_leaving(worker) || !match_is_current(worker))
+            if (!worker->pod_status.stuck || worker_is_leaving(worker) || !match_is_current(worker))
                 continue;
             const Notice cause = worker_notice(worker, REFUSAL_NONE);
             const StartFailure *known = org_failure(org);
             if (!known || !text_equal(known->reason, cause.reason)) {
                 org_set_failure(org, &cause, clock_wall());
-                term_announce(term, org, true, cause.reason, cause.message);
+                leader_record_event(leader, org, true, cause.reason, cause.message);
             }
             return;
         }

@@ -1,18 +1,18 @@
 /* What follows from a start's outcome: the org's back-off and status, and its requests' answers. */
 #pragma once
 
-#include "reconcile/term.h"
+#include "reconcile/leader.h"
 
 void start_succeeded(const Worker *worker);
 
 /* The worker may be one whose pod could not be created. */
-void start_failed(Term *term, Worker *worker, const Notice *cause);
+void start_failed(Leader *leader, Worker *worker, const Notice *cause);
 
 /* For a start that the policy has given up on. */
-void start_failed_in_pod(Term *term, Worker *worker);
+void start_failed_in_pod(Leader *leader, Worker *worker);
 
 /* Puts a container that cannot start into the org's status, without waiting for the timeout. */
-void start_note_trouble(Term *term, Org *org);
+void start_note_trouble(Leader *leader, Org *org);
 
 /* Backs prewarm off, for a worker that started and did not last. */
 void start_lost_early(Worker *worker);

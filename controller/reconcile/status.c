@@ -1,10 +1,10 @@
 #include "reconcile/status.h"
 
 #include "base/duration.h"
-#include "model/roster.h"
+#include "model/org_index.h"
 #include "policy/floor.h"
 #include "policy/readiness.h"
-#include "reconcile/fixtures.h"
+#include "reconcile/pool_children.h"
 
 #include <inttypes.h>
 
@@ -12,40 +12,41 @@
 #define STATUS_DELAY ((Millis)400)
 
 /* A status in the making, beside the stored one. */
-typedef struct Draft {
-    Subject subject;
+typedef struct StatusDraft {
+    WriteTarget target;
     Json *stored;
     Json *status;
-} Draft;
+} StatusDraft;
 
 typedef struct Counts {
     int64_t workers, starting, hot, hot_idle, floor_protected, pinned;
 } Counts;
 
-void status_schedule(Term *term, Subject subject) {
-    const Chore *chores =
-        subject.org ? org_book(subject.org)->chores : pool_book(subject.pool)->chores;
-    Millis delay = millis_max(STATUS_DELAY, chores[CHORE_STATUS].not_before - clock_steady());
-    if (subject.org)
-        work_queue_add(term->org_statuses, subject.org->key, delay);
+void status_schedule(Leader *leader, WriteTarget target) {
+    const RetriedWrite *writes =
+        target.org ? leader_org_state(target.org)->writes : leader_pool_state(target.pool)->writes;
+    Millis delay = millis_max(STATUS_DELAY, writes[RETRIED_STATUS].not_before - clock_steady());
+    if (target.org)
+        work_queue_add(leader->org_statuses, target.org->key, delay);
     else
-        work_queue_add(term->pool_statuses, subject.pool->key, delay);
+        work_queue_add(leader->pool_statuses, target.pool->key, delay);
 }
 
-static Draft draft_begin(Subject subject, const Counts *counts) {
-    const Meta *meta = subject_meta(subject);
-    return (Draft){
-        subject, json_restore(meta->status),
+static StatusDraft draft_begin(WriteTarget target, const Counts *counts) {
+    const Meta *meta = target_meta(target);
+    return (StatusDraft){
+        target, json_restore(meta->status),
         JSON_OBJECT(
             {"workers", json_int(counts->workers)}, {"starting", json_int(counts->starting)},
             {"hot", json_int(counts->hot)}, {"hotIdle", json_int(counts->hot_idle)},
             {"floorProtected", json_int(counts->floor_protected)},
-            {"pinned", subject.pool->spec.pin_floor_workers ? json_int(counts->pinned) : NULL},
+            {"pinned", target.pool->spec.pin_floor_workers ? json_int(counts->pinned) : NULL},
             {"observedGeneration", json_int(meta->generation)},
             {"conditions", json_empty_array()})};
 }
 
-static void draft_condition(const Draft *draft, const char *type, bool truth, const Notice *why) {
+static void draft_condition(const StatusDraft *draft, const char *type, bool truth,
+                            const Notice *why) {
     const char *status = truth ? "True" : "False";
     Json *stored = json_find(JSON_AT(draft->stored, "conditions"), "type", type);
     const char *since = text_equal(JSON_STRING(stored, "status"), status)
@@ -56,25 +57,25 @@ static void draft_condition(const Draft *draft, const char *type, bool truth, co
         JSON_AT(draft->status, "conditions"),
         JSON_OBJECT({"type", json_string(type)}, {"status", json_string(status)},
                     {"reason", json_string(why->reason)}, {"message", json_string(why->message)},
-                    {"observedGeneration", json_int(subject_meta(draft->subject)->generation)},
+                    {"observedGeneration", json_int(target_meta(draft->target)->generation)},
                     {"lastTransitionTime", json_string(text_or(since, now.text))}));
 }
 
-static bool draft_differs(const Draft *draft) {
+static bool draft_differs(const StatusDraft *draft) {
     json_object_object_foreach(draft->status, key, value)
         if (!json_object_equal(value, JSON_AT(draft->stored, key)))
             return true;
     return false;
 }
 
-static void draft_submit(Term *term, const Draft *draft) {
+static void draft_submit(Leader *leader, const StatusDraft *draft) {
     AUTO(json_free)
     Json *patch = JSON_OBJECT(
-        {"metadata", JSON_OBJECT({"uid", json_string(subject_meta(draft->subject)->uid.text)})},
+        {"metadata", JSON_OBJECT({"uid", json_string(target_meta(draft->target)->uid.text)})},
         {"status", draft->status});
-    if (draft_differs(draft) && lease_held(term->lease) &&
-        chore_is_free(term, draft->subject, CHORE_STATUS))
-        chore_patch(term, draft->subject, CHORE_STATUS, "status", patch);
+    if (draft_differs(draft) && leader_elector_is_leading(leader->elector) &&
+        retried_write_may_start(leader, draft->target, RETRIED_STATUS))
+        retried_write_patch(leader, draft->target, RETRIED_STATUS, "status", patch);
     json_free(draft->stored);
 }
 
@@ -83,18 +84,18 @@ static Notice pool_fitness(Pool *pool) {
         return notice_of(REFUSAL_ORG_DELETING, "Deleting", "waiting for its workers to finish");
     if (pool->spec.problem)
         return notice_of(REFUSAL_START_FAILED, "InvalidSpec", "%s", pool->spec.problem);
-    if (pool_book(pool)->rejection)
+    if (leader_pool_state(pool)->rejection)
         return notice_of(REFUSAL_START_FAILED, "TemplateRejected", "pool \"%s\": %s", pool->name,
-                         pool_book(pool)->rejection);
+                         leader_pool_state(pool)->rejection);
     return notice_of(REFUSAL_NONE, "Ready", "workers can be started");
 }
 
 static Notice org_fitness(const Org *org) {
-    const Notice obstacle = org_obstacle(org);
+    const Notice obstacle = org_refusal(org);
     const StartFailure *failure = org_failure(org);
     if (obstacle.refusal)
         return obstacle;
-    if (!org_is_settled(org))
+    if (!org_has_version(org))
         return notice_of(REFUSAL_UNAVAILABLE, "NoSigningKey",
                          "the Secret hotpool-signing-key is missing, or holds no valid key");
     if (failure)
@@ -110,9 +111,9 @@ static Json *encode_failure(const StartFailure *failure) {
                    : NULL;
 }
 
-static void draft_org_policies(const Draft *draft, Org *org) {
+static void draft_org_policies(const StatusDraft *draft, Org *org) {
     if (org->spec.prewarm) {
-        const Prewarming *prewarming = &org_book(org)->prewarming;
+        const Prewarming *prewarming = &leader_org_state(org)->prewarming;
         const Notice why = prewarm_notice(org, prewarming);
         draft_condition(draft, "Prewarmed", prewarming->parked >= org->spec.prewarm, &why);
     }
@@ -129,7 +130,7 @@ static void draft_org_policies(const Draft *draft, Org *org) {
 
 /* Each session moves this instant. It goes along with any other change, but is worth a write of its
  * own only once it is off by a hundredth of floorMaxIdle. */
-static void draft_activity(const Draft *draft, const Org *org) {
+static void draft_activity(const StatusDraft *draft, const Org *org) {
     Millis limit = org->spec.floor_max_idle;
     Millis drift = org->active_at - field_instant(draft->stored, "lastActiveAt");
     if (limit == NEVER)
@@ -139,18 +140,18 @@ static void draft_activity(const Draft *draft, const Org *org) {
 }
 
 Millis status_write_org(const char *key, void *context) {
-    Term *term = context;
-    Org *org = fleet_org(term->fleet, key);
+    Leader *leader = context;
+    Org *org = fleet_org(leader->fleet, key);
     if (!org || !org->exists)
         return NEVER;
 
-    const Counts counts = {roster_size(org),
-                           roster_starting(org),
+    const Counts counts = {org_worker_count(org),
+                           org_starting_count(org),
                            org->workers[WORKER_HOT].count,
                            org->workers[WORKER_HOT_IDLE].count,
-                           org_book(org)->spared.workers,
+                           leader_org_state(org)->spared.workers,
                            floor_pinned(org)};
-    const Draft draft = draft_begin((Subject){org->pool, org}, &counts);
+    const StatusDraft draft = draft_begin((WriteTarget){org->pool, org}, &counts);
     const Notice fitness = org_fitness(org);
     draft_condition(&draft, "Ready", !fitness.refusal, &fitness);
     json_set(draft.status, "state", json_string(readiness_name(readiness_of(org, clock_wall()))));
@@ -158,11 +159,11 @@ Millis status_write_org(const char *key, void *context) {
     json_set(draft.status, "lastFailure", encode_failure(org_failure(org)));
     draft_org_policies(&draft, org);
     draft_activity(&draft, org);
-    draft_submit(term, &draft);
+    draft_submit(leader, &draft);
     return NEVER;
 }
 
-static void draft_floor_condition(const Draft *draft, const Pool *pool) {
+static void draft_floor_condition(const StatusDraft *draft, const Pool *pool) {
     Millis now = clock_wall();
     int64_t floors = 0;
     ORGS_FOREACH(org, pool)
@@ -175,48 +176,48 @@ static void draft_floor_condition(const Draft *draft, const Pool *pool) {
     draft_condition(draft, "FloorsExceedCapacity", exceeded, &why);
 }
 
-/* A new leader leaves what its predecessor wrote until it has seen the fixtures for itself. */
-static void draft_fixtures(const Term *term, const Draft *draft, FixtureKind kind) {
-    Pool *pool = draft->subject.pool;
-    const char *type = kind == FIXTURE_BUDGET ? "SessionsProtected" : "HeadroomReady";
-    const Upkeep upkeep = fixtures_survey(term, pool, kind);
+/* A new leader leaves what its predecessor wrote until it has seen the children for itself. */
+static void draft_children(const Leader *leader, const StatusDraft *draft, PoolChildKind kind) {
+    Pool *pool = draft->target.pool;
+    const char *type = kind == POOL_CHILD_BUDGET ? "SessionsProtected" : "HeadroomReady";
+    const ChildPlan plan = children_plan(leader, pool, kind);
     Json *stored = json_find(JSON_AT(draft->stored, "conditions"), "type", type);
-    if (stored && upkeep.wanted && !inventory_synced(term->inventory, kind)) {
+    if (stored && plan.wanted && !child_cache_synced(leader->child_cache, kind)) {
         json_append(JSON_AT(draft->status, "conditions"), json_object_get(stored));
         return;
     }
-    if (kind == FIXTURE_PLACEHOLDER)
-        json_set(draft->status, "headroom", upkeep.wanted ? json_int(upkeep.ready) : NULL);
-    if (upkeep.wanted) {
-        const Notice why = fixtures_notice(term, pool, kind, &upkeep);
-        draft_condition(draft, type, upkeep.ready == upkeep.wanted, &why);
+    if (kind == POOL_CHILD_PLACEHOLDER)
+        json_set(draft->status, "headroom", plan.wanted ? json_int(plan.ready) : NULL);
+    if (plan.wanted) {
+        const Notice why = children_notice(leader, pool, kind, &plan);
+        draft_condition(draft, type, plan.ready == plan.wanted, &why);
     }
 }
 
 Millis status_write_pool(const char *key, void *context) {
-    Term *term = context;
-    Pool *pool = fleet_pool(term->fleet, key);
+    Leader *leader = context;
+    Pool *pool = fleet_pool(leader->fleet, key);
     if (!pool || !pool->exists)
         return NEVER;
     /* The verdict on the template is on its way, and has the pool reviewed again. */
-    if (pool_book(pool)->checked_generation != pool->meta.generation && !pool->spec.problem &&
-        !pool->meta.deleting)
+    if (leader_pool_state(pool)->checked_generation != pool->meta.generation &&
+        !pool->spec.problem && !pool->meta.deleting)
         return NEVER;
 
     Counts counts = {.workers = pool_size(pool),
                      .hot = pool->workers[WORKER_HOT],
                      .hot_idle = pool->workers[WORKER_HOT_IDLE]};
     ORGS_FOREACH(org, pool) {
-        counts.starting += roster_starting(org);
-        counts.floor_protected += org_book(org)->spared.workers;
+        counts.starting += org_starting_count(org);
+        counts.floor_protected += leader_org_state(org)->spared.workers;
         counts.pinned += floor_pinned(org);
     }
-    const Draft draft = draft_begin((Subject){pool, NULL}, &counts);
+    const StatusDraft draft = draft_begin((WriteTarget){pool, NULL}, &counts);
     const Notice fitness = pool_fitness(pool);
     draft_condition(&draft, "Ready", !fitness.refusal, &fitness);
     draft_floor_condition(&draft, pool);
-    draft_fixtures(term, &draft, FIXTURE_BUDGET);
-    draft_fixtures(term, &draft, FIXTURE_PLACEHOLDER);
-    draft_submit(term, &draft);
+    draft_children(leader, &draft, POOL_CHILD_BUDGET);
+    draft_children(leader, &draft, POOL_CHILD_PLACEHOLDER);
+    draft_submit(leader, &draft);
     return NEVER;
 }

@@ -2,15 +2,15 @@
 
 #include "base/log.h"
 
-void *task_new(size_t size, Term *term, const Pool *pool, const char *key, const char *name,
+void *task_new(size_t size, Leader *leader, const Pool *pool, const char *key, const char *name,
                const Uid *uid) {
     Task *task = memory_zeroed(1, size);
-    *task = (Task){.term = term,
+    *task = (Task){.leader = leader,
                    .key = text_copy(key),
                    .namespace = text_copy(pool->namespace),
                    .name = text_copy(name),
                    .uid = *uid};
-    DL_APPEND(term->tasks, task);
+    DL_APPEND(leader->tasks, task);
     return task;
 }
 
@@ -21,7 +21,7 @@ void task_free(Task *task) {
     worker_write_cancel(task->write);
     http_call_cancel(task->hook);
     timer_free(task->timer);
-    DL_DELETE(task->term->tasks, task);
+    DL_DELETE(task->leader->tasks, task);
     free(task->key);
     free(task->namespace);
     free(task->name);
@@ -32,7 +32,7 @@ void task_call(Task *task, KubeRequest request) {
     request.namespace = task->namespace;
     request.flow = task->key;
     request.context = task;
-    task->call = kube_call(fleet_kube(task->term->fleet), &request);
+    task->call = kube_call(fleet_kube(task->leader->fleet), &request);
 }
 
 void task_delete(Task *task, const KubeResource *resource, KubeDone *done) {
@@ -45,20 +45,20 @@ void task_delete(Task *task, const KubeResource *resource, KubeDone *done) {
 }
 
 Org *task_org(const Task *task) {
-    return fleet_org(task->term->fleet, task->key);
+    return fleet_org(task->leader->fleet, task->key);
 }
 
 Worker *task_worker(const Task *task) {
-    return fleet_worker(task->term->fleet, task->namespace, task->name, &task->uid);
+    return fleet_worker(task->leader->fleet, task->namespace, task->name, &task->uid);
 }
 
 void task_finish(Task *task, const char *kind, const char *what, const char *failure) {
     Org *org = task_org(task);
     if (org) {
-        OrgBook *book = org_book(org);
-        book->failures = failure ? book->failures + 1 : 0;
-        term_review_org(task->term, org,
-                        failure ? backoff_delay(book->failures, 100, 5 * SECOND) : 0);
+        LeaderOrgState *state = leader_org_state(org);
+        state->failures = failure ? state->failures + 1 : 0;
+        leader_enqueue_org(task->leader, org,
+                           failure ? backoff_delay(state->failures, 100, 5 * SECOND) : 0);
     }
     if (failure)
         LOG_WARN("write failed; will retry", "namespace", task->namespace, "org",

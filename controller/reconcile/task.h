@@ -1,14 +1,14 @@
-/* An operation in flight on one org's worker or request. The term owns it and can cancel it. */
+/* An operation in flight on one org's worker or request. The leader owns it and can cancel it. */
 #pragma once
 
 #include "fleet/write.h"
 #include "http/client.h"
-#include "reconcile/books.h"
+#include "reconcile/leader_state.h"
 
 typedef struct Task Task;
 
 struct Task {
-    Term *term;
+    Leader *leader;
     char *key; /* of its org or pool */
     char *namespace;
     char *name; /* of the object that it acts on, with `uid` */
@@ -26,7 +26,7 @@ struct Task {
 };
 
 /* `size` is that of a struct that begins with a Task; the rest of it is zeroed. */
-void *task_new(size_t size, Term *term, const Pool *pool, const char *key, const char *name,
+void *task_new(size_t size, Leader *leader, const Pool *pool, const char *key, const char *name,
                const Uid *uid);
 void task_free(Task *task);
 

@@ -10,7 +10,7 @@ typedef struct Move {
     bool activates;
 } Move;
 
-static void announce_loss(Term *term, const Worker *worker, Cause cause) {
+static void announce_loss(Leader *leader, const Worker *worker, Cause cause) {
     Notice notice = worker_notice(worker, REFUSAL_WORKER_LOST);
     switch (cause) {
     case CAUSE_UNREADY:
@@ -28,7 +28,7 @@ static void announce_loss(Term *term, const Worker *worker, Cause cause) {
     }
     LOG_WARN("worker lost", "namespace", worker->org->pool->namespace, "org", worker->org->name,
              "pod", worker->name, "cause", notice.message);
-    term_announce(term, worker->org, true, "WorkerLost", notice.message);
+    leader_record_event(leader, worker->org, true, "WorkerLost", notice.message);
 }
 
 static void on_moved(const WriteResult *result, void *context) {
@@ -37,25 +37,25 @@ static void on_moved(const WriteResult *result, void *context) {
     if (result->outcome == WRITE_APPLIED && result->worker) {
         if (move->activates)
             start_succeeded(result->worker);
-        announce_loss(move->task.term, result->worker, move->cause);
+        announce_loss(move->task.leader, result->worker, move->cause);
     }
     task_finish(&move->task, "pod", cause_name(move->cause),
                 result->outcome == WRITE_FAILED ? result->message : NULL);
 }
 
-void worker_move(Term *term, Worker *worker, const Transition *transition) {
+void worker_move(Leader *leader, Worker *worker, const Transition *transition) {
     const Org *org = worker->org;
     /* Before the write, or a plan could see the worker gone and its request still open. */
     if (transition->cause == CAUSE_START_FAILED)
-        start_failed_in_pod(term, worker);
+        start_failed_in_pod(leader, worker);
     else if (prewarm_is_early_loss(worker, transition->cause, clock_wall()))
         start_lost_early(worker);
 
-    Move *move = task_new(sizeof *move, term, org->pool, org->key, worker->name, &worker->uid);
+    Move *move = task_new(sizeof *move, leader, org->pool, org->key, worker->name, &worker->uid);
     move->cause = transition->cause;
-    move->activates = transition->to.activated_at && !worker->standing.activated_at;
+    move->activates = transition->to.activated_at && !worker->lifecycle.activated_at;
     move->task.write =
-        worker_write(term->fleet, WRITER_CONTROLLER, worker, transition, on_moved, move);
+        worker_write(leader->fleet, WRITER_CONTROLLER, worker, transition, on_moved, move);
 }
 
 static void unmark_deletion(Task *task) {
@@ -70,15 +70,15 @@ static void on_deleted(const KubeReply *reply, void *context) {
     Worker *worker = task_worker(task);
     bool gone = reply->outcome == KUBE_NOT_FOUND;
     if (gone)
-        fleet_forget(task->term->fleet, &KUBE_PODS, task->namespace, task->name, &task->uid);
+        fleet_forget(task->leader->fleet, &KUBE_PODS, task->namespace, task->name, &task->uid);
     else if (worker && reply->outcome == KUBE_OK)
-        worker->vitals.terminating = true;
+        worker->pod_status.terminating = true;
     task_finish(task, "pod", "delete", gone || reply->outcome == KUBE_OK ? NULL : reply->message);
 }
 
-void worker_delete(Term *term, Worker *worker) {
+void worker_delete(Leader *leader, Worker *worker) {
     const Org *org = worker->org;
-    Task *task = task_new(sizeof *task, term, org->pool, org->key, worker->name, &worker->uid);
+    Task *task = task_new(sizeof *task, leader, org->pool, org->key, worker->name, &worker->uid);
     worker->writes++;
     task->unmark = unmark_deletion;
     task_delete(task, &KUBE_PODS, on_deleted);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "model/transition.h"
-#include "reconcile/term.h"
+#include "reconcile/leader.h"
 
-void worker_move(Term *term, Worker *worker, const Transition *transition);
+void worker_move(Leader *leader, Worker *worker, const Transition *transition);
 
 /* Deletes a retired worker's pod, with the pod's own grace period. */
-void worker_delete(Term *term, Worker *worker);
+void worker_delete(Leader *leader, Worker *worker);

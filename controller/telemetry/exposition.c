@@ -17,7 +17,7 @@ struct MetricCollector {
 typedef struct Sample {
     const MetricState *state;
     const SeriesGroup *group;
-    Series *series;
+    MetricSeries *series;
 } Sample;
 
 static MetricCollector *collectors;
@@ -96,7 +96,7 @@ static void put_metric(FILE *out, const MetricState *state) {
     (void)fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", metric->name, metric->help, metric->name,
                   TYPES[metric->type]);
     for (const SeriesGroup *group = *state->groups; group; group = group->hh.next)
-        for (Series *series = group->series; series; series = series->next) {
+        for (MetricSeries *series = group->series; series; series = series->next) {
             if (series->metric != metric)
                 continue;
             const Sample sample = {state, group, series};

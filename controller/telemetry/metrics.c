@@ -70,8 +70,8 @@ static SeriesGroup *group_add(SeriesGroup **groups, const Packed *key) {
 
 /* Drops the group's series of one metric, or all for NULL, and the group with its last series. */
 static void group_prune(SeriesGroup **groups, SeriesGroup *group, const Metric *metric) {
-    for (Series **link = &group->series; *link;) {
-        Series *series = *link;
+    for (MetricSeries **link = &group->series; *link;) {
+        MetricSeries *series = *link;
         if (metric && series->metric != metric) {
             link = &series->next;
             continue;
@@ -89,11 +89,11 @@ static size_t value_count(const Metric *metric) {
     return metric->type == METRIC_HISTOGRAM ? HISTOGRAM_SUM + 1 : 1;
 }
 
-char *series_labels(Series *series) {
+char *series_labels(MetricSeries *series) {
     return (char *)(series->values + value_count(series->metric));
 }
 
-static bool series_has_labels(Series *series, const Packed *labels) {
+static bool series_has_labels(MetricSeries *series, const Packed *labels) {
     const char *own = series_labels(series);
     for (size_t i = 0; i < labels->size; i++)
         if (own[i] != labels->bytes[i])
@@ -101,13 +101,14 @@ static bool series_has_labels(Series *series, const Packed *labels) {
     return true;
 }
 
-static Series *series_in(SeriesGroup *group, const Metric *metric, const Packed *labels) {
-    Series **link = &group->series;
+static MetricSeries *series_in(SeriesGroup *group, const Metric *metric, const Packed *labels) {
+    MetricSeries **link = &group->series;
     for (; *link; link = &(*link)->next)
         if ((*link)->metric == metric && series_has_labels(*link, labels))
             return *link;
 
-    *link = memory_zeroed(1, sizeof(Series) + value_count(metric) * sizeof(double) + labels->size);
+    *link = memory_zeroed(1, sizeof(MetricSeries) + value_count(metric) * sizeof(double) +
+                                 labels->size);
     (*link)->metric = metric;
     memcpy(series_labels(*link), labels->bytes, labels->size);
     return *link;

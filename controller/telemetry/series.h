@@ -8,15 +8,15 @@
 #include "base/collections.h"
 #include "telemetry/metrics.h"
 
-typedef struct Series {
-    struct Series *next;
+typedef struct MetricSeries {
+    struct MetricSeries *next;
     const Metric *metric;
     double values[]; /* then the labels that are not in the group's key, each ended by NUL */
-} Series;
+} MetricSeries;
 
 typedef struct SeriesGroup {
     UT_hash_handle hh;
-    Series *series;
+    MetricSeries *series;
     char key[]; /* the leading labels, each ended by NUL */
 } SeriesGroup;
 
@@ -40,4 +40,4 @@ extern const double HISTOGRAM_BOUNDS[HISTOGRAM_BUCKETS];
 /* Every metric that has been used. */
 const MetricState *metric_states(void);
 
-char *series_labels(Series *series);
+char *series_labels(MetricSeries *series);

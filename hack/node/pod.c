@@ -15,22 +15,22 @@ enum {
     RETRY_DELAY = 500
 };
 
-typedef struct Pod {
+typedef struct NodePod {
     const Node *node;
     char *namespace, *name, *uid;
     bool bound, terminating;
-    Status status;
-    Stage reported; /* the stage that the API server has, or is being sent */
+    ReportedStatus status;
+    PodStage reported; /* the stage that the API server has, or is being sent */
     Container *container;
     Probe *probe;
     KubeCall *call;
     Timer *retry, *grace;
-} Pod;
+} NodePod;
 
 static void write_next(void *context);
 
 static void on_written(const KubeReply *reply, void *context) {
-    Pod *pod = context;
+    NodePod *pod = context;
     pod->call = NULL;
     if (reply->outcome == KUBE_OK) {
         /* A binding and a deletion have no next step until the watch shows their effect. */
@@ -48,7 +48,7 @@ static void on_written(const KubeReply *reply, void *context) {
 }
 
 /* Takes the body over. */
-static void send(Pod *pod, KubeVerb verb, const char *subresource, Json *body) {
+static void send(NodePod *pod, KubeVerb verb, const char *subresource, Json *body) {
     pod->call = kube_call(pod->node->client, &(KubeRequest){.verb = verb,
                                                             .resource = &KUBE_PODS,
                                                             .namespace = pod->namespace,
@@ -61,13 +61,13 @@ static void send(Pod *pod, KubeVerb verb, const char *subresource, Json *body) {
     json_free(body);
 }
 
-static Json *identity(const Pod *pod) {
+static Json *identity(const NodePod *pod) {
     return JSON_OBJECT({"name", json_string(pod->name)}, {"uid", json_string(pod->uid)});
 }
 
 static void write_next(void *context) {
-    Pod *pod = context;
-    Stage stage = pod->status.stage;
+    NodePod *pod = context;
+    PodStage stage = pod->status.stage;
     if (pod->call)
         return;
     if (pod->terminating && !pod->container) {
@@ -87,13 +87,13 @@ static void write_next(void *context) {
 }
 
 static void on_ready(void *context) {
-    Pod *pod = context;
+    NodePod *pod = context;
     pod->status.stage = STAGE_READY;
     write_next(pod);
 }
 
 static void on_exit_of_container(int exit_code, void *context) {
-    Pod *pod = context;
+    NodePod *pod = context;
     container_free(TAKE(pod->container));
     probe_free(TAKE(pod->probe));
     pod->status.stage = STAGE_EXITED;
@@ -102,17 +102,17 @@ static void on_exit_of_container(int exit_code, void *context) {
 }
 
 static void on_grace_over(void *context) {
-    const Pod *pod = context;
+    const NodePod *pod = context;
     if (pod->container)
         container_signal(pod->container, SIGKILL);
 }
 
-static bool has_image(const Pod *pod, const char *name) {
+static bool has_image(const NodePod *pod, const char *name) {
     const char *tag = text_after(pod->status.image, name);
     return tag && (!*tag || *tag == ':');
 }
 
-static Stage run_program(Pod *pod, Json *object) {
+static PodStage run_program(NodePod *pod, Json *object) {
     const char *slash = strrchr(pod->status.image, '/');
     const char *name = slash ? slash + 1 : pod->status.image;
     AUTO(free)
@@ -130,7 +130,7 @@ static Stage run_program(Pod *pod, Json *object) {
     return pod->probe ? STAGE_RUNNING : STAGE_READY;
 }
 
-static Stage start(Pod *pod, Json *object) {
+static PodStage start(NodePod *pod, Json *object) {
     if (has_image(pod, "stand-in/manual"))
         return STAGE_MANUAL;
     bool local = has_image(pod, "stand-in/local");
@@ -147,8 +147,8 @@ static Stage start(Pod *pod, Json *object) {
     return run_program(pod, object);
 }
 
-static Pod *pod_new(const Node *node, Json *object) {
-    Pod *pod = NEW(Pod, .node = node);
+static NodePod *pod_new(const Node *node, Json *object) {
+    NodePod *pod = NEW(NodePod, .node = node);
     pod->namespace = text_copy(JSON_STRING(object, "metadata", "namespace"));
     pod->name = text_copy(JSON_STRING(object, "metadata", "name"));
     pod->uid = text_copy(JSON_STRING(object, "metadata", "uid"));
@@ -162,7 +162,7 @@ static Pod *pod_new(const Node *node, Json *object) {
 }
 
 void *pod_updated(void *value, Json *object, void *context) {
-    Pod *pod = value ? value : pod_new(context, object);
+    NodePod *pod = value ? value : pod_new(context, object);
     Json *metadata = JSON_AT(object, "metadata");
     pod->bound = JSON_STRING(object, "spec", "nodeName") != NULL;
 
@@ -180,7 +180,7 @@ void *pod_updated(void *value, Json *object, void *context) {
 
 void pod_removed(void *value, void *context) {
     (void)context;
-    Pod *pod = value;
+    NodePod *pod = value;
     kube_call_cancel(pod->call);
     container_free(pod->container);
     probe_free(pod->probe);

@@ -18,7 +18,7 @@ static Json *describe_unschedulable(void) {
     return JSON_OBJECT({"conditions", JSON_ARRAY(scheduled)});
 }
 
-static Json *container_state(const Status *status) {
+static Json *container_state(const ReportedStatus *status) {
     if (status->stage == STAGE_NO_IMAGE) {
         AUTO(free) char *message = text_format("Back-off pulling image \"%s\"", status->image);
         return JSON_OBJECT({"waiting", JSON_OBJECT({"reason", json_string("ImagePullBackOff")},
@@ -33,13 +33,13 @@ static Json *container_state(const Status *status) {
     return JSON_OBJECT({"running", JSON_OBJECT({"startedAt", now()})});
 }
 
-static const char *phase(const Status *status) {
+static const char *phase(const ReportedStatus *status) {
     if (status->stage == STAGE_EXITED)
         return status->exit_code ? "Failed" : "Succeeded";
     return status->stage == STAGE_NO_IMAGE ? "Pending" : "Running";
 }
 
-Json *status_describe(const Status *status) {
+Json *status_describe(const ReportedStatus *status) {
     if (status->stage == STAGE_UNSCHEDULABLE)
         return describe_unschedulable();
 

@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 
-typedef enum Stage {
+typedef enum PodStage {
     STAGE_NEW,
     STAGE_UNSCHEDULABLE,
     STAGE_MANUAL,
@@ -10,16 +10,16 @@ typedef enum Stage {
     STAGE_RUNNING,
     STAGE_READY,
     STAGE_EXITED,
-} Stage;
+} PodStage;
 
 /* What there is to report about a pod and its first container. */
-typedef struct Status {
-    Stage stage;
+typedef struct ReportedStatus {
+    PodStage stage;
     char *container;
     char *image;
     char ip[16];
     int exit_code;
-} Status;
+} ReportedStatus;
 
 /* The pod's `status`, in the words of a scheduler or a kubelet. */
-Json *status_describe(const Status *status);
+Json *status_describe(const ReportedStatus *status);

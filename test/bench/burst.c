@@ -16,12 +16,12 @@ enum {
 BENCHMARKS(burst);
 
 /* A warm claim, and beside it a bare PATCH, which shows what the API server alone does to it. */
-typedef struct Probe {
+typedef struct LatencyProbe {
     Crowd caller, patcher;
     Baseline *baseline;
-} Probe;
+} LatencyProbe;
 
-static void probe_once(const Probe *probe, Latencies *times) {
+static void probe_once(const LatencyProbe *probe, Latencies *times) {
     const Volley *claim = volley_run(acquires_new(1, "warm", 1), probe->caller);
     samples_add_volley(&times->claim, claim);
     volley_run(warm_releases_of(claim), probe->caller);
@@ -58,7 +58,7 @@ Test(burst, of_cold_acquires) {
     Baseline *baseline = baseline_new(1);
     stage_controller();
     const Target shim = target_of_shim(stage_shim(true));
-    const Probe probe = {crowd_at(shim, 1), crowd_at(target_of_api(), 1), baseline};
+    const LatencyProbe probe = {crowd_at(shim, 1), crowd_at(target_of_api(), 1), baseline};
     const Crowd herd = crowd_at(shim, ACQUIRES), creators = crowd_at(target_of_api(), CREATORS);
     volley_run(volley_of(ACQUIRES, shot_at_org(EVHTTP_REQ_GET, "warm", 0, "ready", 200)), herd);
 

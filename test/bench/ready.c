@@ -38,8 +38,8 @@ static void report_asking(const Server *plain, const Server *guarded) {
 }
 
 static void note_parking(Worker *worker, bool gone, void *context) {
-    if (!gone && worker->standing.state == WORKER_HOT_IDLE)
-        *(Millis *)context = worker->standing.since;
+    if (!gone && worker->lifecycle.state == WORKER_HOT_IDLE)
+        *(Millis *)context = worker->lifecycle.since;
 }
 
 /* The clock starts when the controller decides to park the worker, before it writes that down. */

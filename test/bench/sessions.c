@@ -90,15 +90,15 @@ Baseline *baseline_new(size_t workers) {
 }
 
 static Volley *moves_to(const Baseline *baseline, WorkerState state) {
-    const Tenancy tenancy = {{"0123456789abcdef0123456789abcdef"},
-                             5 * MINUTE,
-                             TTL_INHERITED,
-                             str("system:serviceaccount:%s:gateway", world_namespace())};
+    const SessionTerms terms = {{"0123456789abcdef0123456789abcdef"},
+                                5 * MINUTE,
+                                TTL_INHERITED,
+                                str("system:serviceaccount:%s:gateway", world_namespace())};
     Volley *patches = volley_new(baseline->count);
     for (size_t i = 0; i < baseline->count; i++) {
         const Worker *worker = baseline->workers[i];
         const Transition move = state == WORKER_HOT
-                                    ? transition_claim(worker, &tenancy, clock_wall())
+                                    ? transition_claim(worker, &terms, clock_wall())
                                     : transition_to(worker, state, CAUSE_RELEASED, clock_wall());
         AUTO(json_free) Json *patch = transition_patch(worker, &move);
         patches->shots[i] = (Shot){.method = EVHTTP_REQ_PATCH,

@@ -2,8 +2,8 @@
 
 #include "fleet/write.h"
 #include "kube/yaml.h"
+#include "model/org_index.h"
 #include "model/pod.h"
-#include "model/roster.h"
 #include "model/template.h"
 #include "support/tenant.h"
 
@@ -38,7 +38,7 @@ void stage_pool(bool hooks, const char *args) {
     server_stop(controller);
 }
 
-Shot shot_creating(Kind kind, Json *object) {
+Shot shot_creating(TestKind kind, Json *object) {
     return (Shot){.method = EVHTTP_REQ_POST,
                   .path = api_path(kind, NULL),
                   .body = str("%s", json_text(object)),
@@ -67,7 +67,8 @@ static void on_parked(const WriteResult *result, void *context) {
 }
 
 static void park_when_ready(Worker *worker, bool gone, void *context) {
-    if (gone || worker->standing.state != WORKER_IDLE || !worker->vitals.ready || worker->writes)
+    if (gone || worker->lifecycle.state != WORKER_IDLE || !worker->pod_status.ready ||
+        worker->writes)
         return;
     Transition park = transition_to(worker, WORKER_HOT_IDLE, CAUSE_UNCLAIMED, clock_wall());
     park.to.activated_at = park.to.since;
@@ -81,7 +82,7 @@ Json *stage_pod(const Fleet *fleet, Org *org, const char *name) {
         .name = own_name,
         .version = org->version,
         .profile = org->profile,
-        .standing = {.state = WORKER_IDLE, .since = clock_wall(), .ttl = TTL_INHERITED}};
+        .lifecycle = {.state = WORKER_IDLE, .since = clock_wall(), .ttl = TTL_INHERITED}};
     return pod_build(&worker, token_key_public_pem(fleet_key(fleet)));
 }
 
@@ -102,14 +103,14 @@ void stage_workers(const char *prefix, int64_t each) {
     Volley *creates = volley_new((size_t)pool->spec.max_workers);
     creates->count = 0;
     ORGS_FOREACH(org, pool)
-        for (int64_t i = roster_size(org); i < each && org_has_prefix(org, prefix); i++)
+        for (int64_t i = org_worker_count(org); i < each && org_has_prefix(org, prefix); i++)
             creates->shots[creates->count++] = worker_creation(fleet, org);
     volley_run(creates, crowd_at(target_of_api(), SEEDING_CLIENTS));
     RUN_UNTIL(pool->workers[WORKER_HOT_IDLE] == parked + (int64_t)creates->count &&
               !kube_client_busy(fleet_kube(fleet)));
 }
 
-void stage_edit(Kind kind, const char *name, const char *spec) {
+void stage_edit(TestKind kind, const char *name, const char *spec) {
     static Crowd editor;
     if (!editor.count)
         editor = crowd_at(target_of_api(), 1);

@@ -23,10 +23,10 @@ void stage_workers(const char *prefix, int64_t each);
 
 /* The pod that the controller would create for the org. */
 Json *stage_pod(const Fleet *fleet, Org *org, const char *name);
-Shot shot_creating(Kind kind, Json *object);
+Shot shot_creating(TestKind kind, Json *object);
 
 /* Merge-patches a spec through the load client, so that nothing else waits meanwhile. */
-void stage_edit(Kind kind, const char *name, const char *spec);
+void stage_edit(TestKind kind, const char *name, const char *spec);
 
 /* Gives the pool a new image. */
 void stage_roll_out(const Pool *pool);

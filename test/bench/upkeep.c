@@ -2,7 +2,7 @@
  * costs at rest, and how soon it acts on a release, an expiry and an edit. */
 #include "bench/sessions.h"
 
-#include "model/roster.h"
+#include "model/org_index.h"
 #include "policy/floor.h"
 
 enum {
@@ -80,7 +80,7 @@ static void report_floor_edit(const Fleet *fleet, const char *size) {
 static int64_t floor_workers(const Pool *pool) {
     int64_t count = 0;
     ORGS_FOREACH(org, pool)
-        count += org_has_prefix(org, "floor") ? roster_size(org) : 0;
+        count += org_has_prefix(org, "floor") ? org_worker_count(org) : 0;
     return count;
 }
 
@@ -107,9 +107,9 @@ static void note_expiry(Worker *worker, bool gone, void *context) {
     Millis due = JSON_INT(expiries->due, worker->name);
     if (gone || !org_has_prefix(worker->org, "brief"))
         return;
-    if (worker->standing.state == WORKER_HOT_IDLE)
+    if (worker->lifecycle.state == WORKER_HOT_IDLE)
         json_set(expiries->due, worker->name, json_int(floor_expiry(worker)));
-    if (worker->standing.state == WORKER_RETIRED && due) {
+    if (worker->lifecycle.state == WORKER_RETIRED && due) {
         samples_add(&expiries->lateness, (double)(clock_wall() - due));
         json_set(expiries->due, worker->name, NULL);
     }

@@ -22,8 +22,7 @@ static void check_settings(const KubeConfig *config) {
     assert(!config->insecure || !config->ca.text);
     assert(!config->namespace || text_is_name(config->namespace, 63));
     AUTO(free)
-    char *header =
-        config->token.text ? material_bearer_header(config->token.text, &(Error){""}) : NULL;
+    char *header = config->token.text ? bearer_header_new(config->token.text, &(Error){""}) : NULL;
     assert(!config->token.text || (header && !strpbrk(header, "\r\n")));
     JSON_FOREACH(argument, config->exec.arguments)
         assert(json_as_string(argument));

@@ -2,29 +2,29 @@
  * plan is made of it, which must be safe whatever the objects hold. */
 #include "fuzz.h"
 
+#include "model/org_index.h"
 #include "model/pod.h"
-#include "model/roster.h"
 #include "policy/plan.h"
 
 #define NOW ((Millis)1800000000000) /* 2027-01-15T08:00:00Z */
 
 static void add_request(Org *org, Json *object) {
-    Request request = {.seen_at = NOW - SECOND};
-    if (request_decode(&request, object) && !roster_request(org, &request.name))
-        roster_add_request(org, memory_copy(&request, sizeof request));
+    WorkerRequest request = {.seen_at = NOW - SECOND};
+    if (request_decode(&request, object) && !org_find_request(org, &request.name))
+        org_add_request(org, memory_copy(&request, sizeof request));
 }
 
 static void check_move(const Step *step) {
     const Worker *worker = step->worker;
-    const Standing *from = &worker->standing, *to = &step->transition.to;
+    const WorkerLifecycle *from = &worker->lifecycle, *to = &step->transition.to;
     assert(from->state != WORKER_RETIRED && to->state != WORKER_HOT && to->epoch == from->epoch);
     if (from->state == WORKER_HOT)
         assert(to->state == WORKER_RETIRED && (worker_is_leaving(worker) || NOW >= from->deadline));
 
     /* What is written is what will be read. */
     AUTO(json_free) Json *patch = transition_patch(worker, &step->transition);
-    const Standing stored = standing_decode(JSON_AT(patch, "metadata"));
-    assert(standing_equal(&stored, to));
+    const WorkerLifecycle stored = lifecycle_decode(JSON_AT(patch, "metadata"));
+    assert(lifecycle_equal(&stored, to));
 }
 
 static void check_spawn(Org *org, const Step *step) {
@@ -33,24 +33,24 @@ static void check_spawn(Org *org, const Step *step) {
                            .name = name,
                            .version = org->version,
                            .profile = step->profile,
-                           .standing.ttl = TTL_INHERITED};
+                           .lifecycle.ttl = TTL_INHERITED};
     AUTO(json_free) Json *pod = pod_build(&wanted, "key");
     AUTO(worker_free) Worker *worker = NEW(Worker, .org = org);
     worker_decode(worker, pod, NOW);
-    assert(profile_equal(worker->profile, step->profile) && !worker->vitals.resized);
+    assert(profile_equal(worker->profile, step->profile) && !worker->pod_status.resized);
     assert(text_equal(worker->version.text, org->version.text));
 }
 
 static void check_plan(Org *org) {
     AUTO(plan_free)
-    Plan *plan = plan_new(org, &(Circumstances){.now = NOW, .may_reap = true, .may_prewarm = true});
+    Plan *plan = plan_new(org, &(PlanInputs){.now = NOW, .may_reap = true, .may_prewarm = true});
     assert(plan->review_at > NOW);
     int64_t size = pool_size(org->pool);
     for (size_t i = 0; i < plan->step_count; i++) {
         const Step *step = &plan->steps[i];
         if (step->kind == STEP_MOVE)
             check_move(step);
-        assert(step->kind != STEP_DELETE || step->worker->standing.state == WORKER_RETIRED);
+        assert(step->kind != STEP_DELETE || step->worker->lifecycle.state == WORKER_RETIRED);
         if (step->kind != STEP_SPAWN)
             continue;
         size++;
@@ -68,7 +68,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     pool_decode(pool, JSON_AT(scene, "pool"));
     Org *org = org_new(pool, "org", "org-uid");
     org_decode(org, JSON_AT(scene, "org"), NOW);
-    org_settle(org, "key");
+    org_resolve(org, "key");
     org_restore_failure(org);
 
     Json *pods = JSON_AT(scene, "pods");
@@ -79,23 +79,23 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         /* A fuzzer cannot guess a hash, so an object without one is of the current version. */
         if (!workers[i]->version.text[0])
             workers[i]->version = org->version;
-        roster_add(org, workers[i]);
+        org_add_worker(org, workers[i]);
     }
     JSON_FOREACH(object, JSON_AT(scene, "requests"))
         add_request(org, object);
-    for (Request *request = org->requests; request; request = request->hh.next)
+    for (WorkerRequest *request = org->requests; request; request = request->hh.next)
         if (!request->version.text[0])
             request->version = org->version;
 
     check_plan(org);
 
     for (size_t i = 0; i < json_count(pods); i++) {
-        roster_remove(workers[i]);
+        org_remove_worker(workers[i]);
         worker_free(workers[i]);
     }
     while (org->requests) {
-        AUTO(free) Request *request = org->requests;
-        roster_remove_request(request);
+        AUTO(free) WorkerRequest *request = org->requests;
+        org_remove_request(request);
     }
     assert(pool_size(pool) == 0 && pool->leaving == 0);
     org_free(org);

@@ -1,8 +1,8 @@
 /* The signing key, the serving certificate and the CA: made, supplied, renewed and replaced. */
 #include "base/crypto.h"
 #include "credentials/certificate.h"
-#include "credentials/stored.h"
 #include "credentials/token.h"
+#include "credentials/watched_object.h"
 #include "support/harness.h"
 #include "support/proxy.h"
 #include "support/tenant.h"

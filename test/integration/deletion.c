@@ -11,7 +11,7 @@ static Server *start_with_org(const char *image) {
     return shim;
 }
 
-static void assert_drains(Kind kind, const char *name, const char *propagation) {
+static void assert_drains(TestKind kind, const char *name, const char *propagation) {
     Server *shim = start_with_org(IMAGE_EMPTY);
     Session busy = acquire(shim, "acme", NULL);
     const Session *parked = park(shim, "acme", 1, NULL);

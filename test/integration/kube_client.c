@@ -79,7 +79,8 @@ Test(kube_client, bounds_a_lane_without_holding_up_another) {
     EVENTUALLY(proxy_count(proxy, "create", NULL) == 8);
     kube_call_cancel(outcomes[0]->call);
     kube_call_cancel(outcomes[9]->call);
-    ASSERT_COUNT(KUBE(client, .name = "m0", .lane = KUBE_LANE_SESSION)->outcome, KUBE_NOT_FOUND);
+    ASSERT_COUNT(KUBE(client, .name = "m0", .priority = KUBE_PRIORITY_SESSION)->outcome,
+                 KUBE_NOT_FOUND);
     ASSERT_COUNT(proxy_count(proxy, "create", NULL), 8);
 
     proxy_heal(proxy);

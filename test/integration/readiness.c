@@ -175,9 +175,9 @@ Test(readiness, a_joiner_with_a_shorter_timeout_leaves_alone) {
 Test(readiness, a_caller_without_auto_start_joins_a_start_under_way) {
     Server *shim = start_with_manual_org();
     join(shim, NULL);
-    Call *passenger = join(shim, "{'autoStart': false}");
+    Call *waiter = join(shim, "{'autoStart': false}");
     worker_boot(worker_await("acme", NULL));
-    assert_running(passenger);
+    assert_running(waiter);
 }
 
 Test(readiness, a_failure_rejects_every_waiter_and_clears_the_flight) {

@@ -68,7 +68,7 @@ Test(rollout, the_version_changes_with_what_a_worker_is_made_of) {
     start_with_reaper("1h");
     const char *restart = "{'metadata': {'annotations': {'hotpool.dev/restartedAt': 'now'}}}";
     const struct {
-        Kind kind;
+        TestKind kind;
         const char *name, *patch;
     } edits[] = {
         {ORGS, "acme", "{'spec': {'image': 'other'}}"},

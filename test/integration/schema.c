@@ -2,12 +2,13 @@
 
 SUITE(schema);
 
-typedef struct Refusal {
+typedef struct RejectedSpec {
     const char *spec;
     const char *message;
-} Refusal;
+} RejectedSpec;
 
-static void assert_refused(Kind kind, const char *name, const char *object, const char *message) {
+static void assert_refused(TestKind kind, const char *name, const char *object,
+                           const char *message) {
     const Call *call = api_try_create(kind, name, object, "dryRun=All&fieldValidation=Strict");
     cr_assert(call->status / 100 == 4, "this was accepted: %s", object);
     ASSERT_CONTAINS(JSON_STRING(call->json, "message"), message);
@@ -25,7 +26,7 @@ Test(schema, fills_in_defaults) {
 }
 
 Test(schema, refuses_a_bad_pool_and_names_the_cause) {
-    static const Refusal REFUSALS[] = {
+    static const RejectedSpec REFUSALS[] = {
         {"{'template': null}", "spec.template: Required"},
         {"{'defaultProfile': null}", "spec.defaultProfile: Required"},
         {"{'maxWorkers': null}", "spec.maxWorkers: Required"},
@@ -64,7 +65,7 @@ Test(schema, refuses_a_bad_pool_and_names_the_cause) {
 }
 
 Test(schema, refuses_a_bad_org_and_names_the_cause) {
-    static const Refusal REFUSALS[] = {
+    static const RejectedSpec REFUSALS[] = {
         {"'defaultWorkerMinHotIdle': -1", "spec.defaultWorkerMinHotIdle"},
         {"'maxWorkers': -1", "spec.maxWorkers"},
         {"'prewarm': -1", "spec.prewarm"},

@@ -3,7 +3,7 @@
 SUITE(status);
 
 /* "workers starting hot hotIdle floorProtected" */
-static bool counts_are(Kind kind, const char *name, const char *expected) {
+static bool counts_are(TestKind kind, const char *name, const char *expected) {
     Json *status = JSON_AT(api_get(kind, name), "status");
     return text_equal(expected,
                       str("%s %s %s %s %s", json_text(JSON_AT(status, "workers")),
@@ -12,7 +12,7 @@ static bool counts_are(Kind kind, const char *name, const char *expected) {
                           json_text(JSON_AT(status, "floorProtected"))));
 }
 
-static const char *await_not_ready(Kind kind, const char *name) {
+static const char *await_not_ready(TestKind kind, const char *name) {
     Json *ready;
     EVENTUALLY((ready = condition(kind, name, "Ready", "False")));
     return JSON_STRING(ready, "message");

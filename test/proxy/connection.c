@@ -5,14 +5,14 @@
 
 #include <inttypes.h>
 
-struct Connection {
+struct ProxyConnection {
     Proxy *proxy;
     struct bufferevent *socket;
     Relay *relay;
     bool answering;
 };
 
-void connection_begin(Connection *connection, int status, int64_t retry_after) {
+void connection_begin(ProxyConnection *connection, int status, int64_t retry_after) {
     if (!connection || connection->answering)
         return;
     connection->answering = true;
@@ -24,7 +24,7 @@ void connection_begin(Connection *connection, int status, int64_t retry_after) {
     evbuffer_add_printf(output, "Transfer-Encoding: chunked\r\n\r\n");
 }
 
-void connection_send(Connection *connection, const char *data, size_t size, int64_t split) {
+void connection_send(ProxyConnection *connection, const char *data, size_t size, int64_t split) {
     for (size_t part; connection && size > 0; data += part, size -= part) {
         part = split > 0 ? 1 + random_below((uint32_t)split) : size;
         part = part < size ? part : size;
@@ -33,7 +33,7 @@ void connection_send(Connection *connection, const char *data, size_t size, int6
     }
 }
 
-void connection_end(Connection *connection) {
+void connection_end(ProxyConnection *connection) {
     if (!connection)
         return;
     evbuffer_add_printf(bufferevent_get_output(connection->socket), "0\r\n\r\n");
@@ -41,7 +41,7 @@ void connection_end(Connection *connection) {
     connection->answering = false;
 }
 
-void connection_close(Connection *connection) {
+void connection_close(ProxyConnection *connection) {
     if (!connection)
         return;
     bufferevent_free(connection->socket);
@@ -55,7 +55,7 @@ static char *header_of(const char *head, const char *name) {
     return text_format("%.*s", (int)strcspn(value, "\r"), value);
 }
 
-static void serve(Connection *connection, char *head, const char *body) {
+static void serve(ProxyConnection *connection, char *head, const char *body) {
     AUTO(free) char *type = header_of(head, "Content-Type");
     const char *method = strsep(&head, " "), *url = text_or(strsep(&head, " "), "/");
     Proxy *proxy = connection->proxy;
@@ -76,7 +76,7 @@ static void serve(Connection *connection, char *head, const char *body) {
 }
 
 static void on_read(struct bufferevent *socket, void *context) {
-    Connection *connection = context;
+    ProxyConnection *connection = context;
     struct evbuffer *input = bufferevent_get_input(socket);
     ev_ssize_t end = evbuffer_search(input, "\r\n\r\n", 4, NULL).pos;
     if (end < 0 || connection->relay)
@@ -94,14 +94,14 @@ static void on_read(struct bufferevent *socket, void *context) {
 
 static void on_closed(struct bufferevent *socket, short what, void *context) {
     (void)socket, (void)what;
-    Connection *connection = context;
+    ProxyConnection *connection = context;
     if (connection->relay)
         relay_abandon(connection->relay);
     connection_close(connection);
 }
 
 void connection_open(Proxy *proxy, evutil_socket_t socket) {
-    Connection *connection = NEW(Connection, .proxy = proxy);
+    ProxyConnection *connection = NEW(ProxyConnection, .proxy = proxy);
     connection->socket =
         allocated(bufferevent_socket_new(loop_base(), socket, BEV_OPT_CLOSE_ON_FREE));
     bufferevent_setcb(connection->socket, on_read, NULL, on_closed, connection);

@@ -11,12 +11,12 @@
 #include <event2/event.h>
 #include <stdio.h>
 
-typedef struct Connection Connection;
+typedef struct ProxyConnection ProxyConnection;
 
 /* One call on its way through. It outlives its connection, unless it is a watch. */
 typedef struct Relay {
     struct Proxy *proxy;
-    Connection *connection; /* NULL once the client has left */
+    ProxyConnection *connection; /* NULL once the client has left */
     char *method, *type;
     Json *facts; /* as recorded: {at, verb, resource, url, body, fault} */
     Json *fault; /* the one that it met on arrival, or NULL */
@@ -39,15 +39,15 @@ void connection_open(Proxy *proxy, evutil_socket_t socket);
 
 /* Every answer is chunked, and a chunk has at most `split` bytes unless that is 0. These accept
  * NULL for a client that has left. */
-void connection_begin(Connection *connection, int status, int64_t retry_after);
-void connection_send(Connection *connection, const char *data, size_t size, int64_t split);
-void connection_end(Connection *connection);
-void connection_close(Connection *connection);
+void connection_begin(ProxyConnection *connection, int status, int64_t retry_after);
+void connection_send(ProxyConnection *connection, const char *data, size_t size, int64_t split);
+void connection_end(ProxyConnection *connection);
+void connection_close(ProxyConnection *connection);
 
 /* Takes the client's bufferevent over. */
 void tunnel_open(struct bufferevent *client, const char *address);
 
-Relay *relay_start(Proxy *proxy, Connection *connection, const char *method, const char *url,
+Relay *relay_start(Proxy *proxy, ProxyConnection *connection, const char *method, const char *url,
                    const char *type, const char *body);
 void relay_abandon(Relay *relay);
 

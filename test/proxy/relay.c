@@ -138,7 +138,7 @@ static void on_timer(void *context) {
         forward(relay);
 }
 
-Relay *relay_start(Proxy *proxy, Connection *connection, const char *method, const char *url,
+Relay *relay_start(Proxy *proxy, ProxyConnection *connection, const char *method, const char *url,
                    const char *type, const char *body) {
     Relay *relay = NEW(Relay, .proxy = proxy, .connection = connection, .method = text_copy(method),
                        .type = text_copy(type), .facts = facts_of(method, url, body));

@@ -15,7 +15,7 @@ static const char *token_bound_to(const char *secret) {
 }
 
 Test(rotation, of_a_token_file_needs_no_restart) {
-    api_create((Kind){"rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings"}, "all",
+    api_create((TestKind){"rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings"}, "all",
                "{'roleRef': {'kind': 'ClusterRole', 'name': 'cluster-admin'},"
                " 'subjects': [{'kind': 'ServiceAccount', 'name': 'default'}]}");
     pool_create(NULL);

@@ -13,7 +13,7 @@ Call *api_call(const char *method, const char *path, const char *body) {
                 .token = cluster_fact("token"), .ca = cluster_path("ca.crt"));
 }
 
-const char *api_path(Kind kind, const char *name) {
+const char *api_path(TestKind kind, const char *name) {
     return str("/%s/%s/namespaces/%s/%s%s%s", strchr(kind.group_version, '/') ? "apis" : "api",
                kind.group_version, world_namespace(), kind.plural, name ? "/" : "",
                text_or(name, ""));
@@ -25,18 +25,18 @@ static Json *succeeded(const Call *call) {
     return call->json;
 }
 
-Json *api_get(Kind kind, const char *name) {
+Json *api_get(TestKind kind, const char *name) {
     const Call *call = api_call("GET", api_path(kind, name), NULL);
     return call->status == 404 ? NULL : succeeded(call);
 }
 
-Json *api_list(Kind kind, const char *selector) {
+Json *api_list(TestKind kind, const char *selector) {
     const char *escaped = scratch_keep(curl_easy_escape(NULL, text_or(selector, ""), 0), curl_free);
     const char *path = str("%s?labelSelector=%s", api_path(kind, NULL), escaped);
     return JSON_AT(succeeded(api_call("GET", path, NULL)), "items");
 }
 
-Call *api_try_create(Kind kind, const char *name, const char *object, const char *query) {
+Call *api_try_create(TestKind kind, const char *name, const char *object, const char *query) {
     Json *json = scratch_json(object);
     json_set(json, "apiVersion", json_string(kind.group_version));
     json_set(json, "kind", json_string(kind.name));
@@ -44,19 +44,19 @@ Call *api_try_create(Kind kind, const char *name, const char *object, const char
     return api_call("POST", str("%s?%s", api_path(kind, NULL), query), json_text(json));
 }
 
-Json *api_create(Kind kind, const char *name, const char *object) {
+Json *api_create(TestKind kind, const char *name, const char *object) {
     return succeeded(api_try_create(kind, name, object, "fieldValidation=Strict"));
 }
 
-Json *api_patch(Kind kind, const char *name, const char *patch) {
+Json *api_patch(TestKind kind, const char *name, const char *patch) {
     return succeeded(api_call("PATCH", api_path(kind, name), patch));
 }
 
-void api_delete(Kind kind, const char *name) {
+void api_delete(TestKind kind, const char *name) {
     succeeded(api_call("DELETE", api_path(kind, name), NULL));
 }
 
-size_t api_audited(const char *verb, Kind kind) {
+size_t api_audited(const char *verb, TestKind kind) {
     AUTO(free) char *log = text_copy(file_text(cluster_path("audit.log")));
     char *rest = log;
     size_t count = 0;

@@ -3,43 +3,43 @@
 
 #include "support/call.h"
 
-typedef struct Kind {
+typedef struct TestKind {
     const char *group_version;
     const char *name;
     const char *plural;
-} Kind;
+} TestKind;
 
-#define CORE_KIND(name, plural) ((Kind){"v1", name, plural})
+#define CORE_KIND(name, plural) ((TestKind){"v1", name, plural})
 #define PODS CORE_KIND("Pod", "pods")
 #define SERVICE_ACCOUNTS CORE_KIND("ServiceAccount", "serviceaccounts")
 #define SECRETS CORE_KIND("Secret", "secrets")
 #define CONFIG_MAPS CORE_KIND("ConfigMap", "configmaps")
 #define EVENTS CORE_KIND("Event", "events")
 #define QUOTAS CORE_KIND("ResourceQuota", "resourcequotas")
-#define LEASES ((Kind){"coordination.k8s.io/v1", "Lease", "leases"})
-#define POOLS ((Kind){"hotpool.dev/v1alpha1", "WorkerPool", "workerpools"})
-#define ORGS ((Kind){"hotpool.dev/v1alpha1", "Org", "orgs"})
-#define REQUESTS ((Kind){"hotpool.dev/v1alpha1", "WorkerRequest", "workerrequests"})
+#define LEASES ((TestKind){"coordination.k8s.io/v1", "Lease", "leases"})
+#define POOLS ((TestKind){"hotpool.dev/v1alpha1", "WorkerPool", "workerpools"})
+#define ORGS ((TestKind){"hotpool.dev/v1alpha1", "Org", "orgs"})
+#define REQUESTS ((TestKind){"hotpool.dev/v1alpha1", "WorkerRequest", "workerrequests"})
 
 /* Any call, whatever its outcome. A PATCH is a merge patch. The body is optional. */
 Call *api_call(const char *method, const char *path, const char *body);
 
 /* The path of an object or, for NULL, of its collection. A name may end in "/status". */
-const char *api_path(Kind kind, const char *name);
+const char *api_path(TestKind kind, const char *name);
 
 /* NULL if there is no such object. */
-Json *api_get(Kind kind, const char *name);
+Json *api_get(TestKind kind, const char *name);
 
 /* An array. The label selector is optional. */
-Json *api_list(Kind kind, const char *selector);
+Json *api_list(TestKind kind, const char *selector);
 
 /* Fills in apiVersion, kind and the name. api_try_create() takes a query such as "dryRun=All". */
-Json *api_create(Kind kind, const char *name, const char *object);
-Call *api_try_create(Kind kind, const char *name, const char *object, const char *query);
+Json *api_create(TestKind kind, const char *name, const char *object);
+Call *api_try_create(TestKind kind, const char *name, const char *object, const char *query);
 
-Json *api_patch(Kind kind, const char *name, const char *patch);
-void api_delete(Kind kind, const char *name);
+Json *api_patch(TestKind kind, const char *name, const char *patch);
+void api_delete(TestKind kind, const char *name);
 
 /* How many requests with this verb ("create", "patch"...) the servers that use the cluster's
  * audited.kubeconfig have made in this namespace. Dry runs and subresources do not count. */
-size_t api_audited(const char *verb, Kind kind);
+size_t api_audited(const char *verb, TestKind kind);

@@ -6,14 +6,14 @@
 #include <curl/curl.h>
 #include <string.h>
 
-typedef struct Transfer {
+typedef struct TestTransfer {
     Call call; /* first, so that each is the other */
     CURL *easy;
     struct curl_slist *headers;
     char *body;
     size_t size;
     size_t parsed; /* how much of the body has become events */
-} Transfer;
+} TestTransfer;
 
 static CURLM *multi;
 
@@ -32,7 +32,7 @@ static void add_event(Call *call, char *block) {
                     JSON_OBJECT({"event", json_string(name)}, {"data", parse(data, strlen(data))}));
 }
 
-static void parse_events(Transfer *transfer) {
+static void parse_events(TestTransfer *transfer) {
     for (const char *end; (end = strstr(transfer->body + transfer->parsed, "\n\n"));) {
         const char *start = transfer->body + transfer->parsed;
         AUTO(free) char *block = allocated(strndup(start, (size_t)(end - start)));
@@ -41,7 +41,7 @@ static void parse_events(Transfer *transfer) {
     }
 }
 
-static void note_status(Transfer *transfer) {
+static void note_status(TestTransfer *transfer) {
     long status = 0;
     curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
     transfer->call.status = (int)status;
@@ -49,7 +49,7 @@ static void note_status(Transfer *transfer) {
 
 static size_t on_data(const char *data, size_t one, size_t size, void *context) {
     (void)one;
-    Transfer *transfer = context;
+    TestTransfer *transfer = context;
     transfer->call.text = transfer->body =
         memory_resize(transfer->body, transfer->size + size + 1, 1);
     memcpy(transfer->body + transfer->size, data, size);
@@ -60,7 +60,7 @@ static size_t on_data(const char *data, size_t one, size_t size, void *context) 
     return size;
 }
 
-static void finish(Transfer *transfer, CURLcode result) {
+static void finish(TestTransfer *transfer, CURLcode result) {
     Call *call = &transfer->call;
     size_t events = json_count(call->events);
     note_status(transfer);
@@ -80,12 +80,12 @@ void calls_advance(Millis limit) {
     for (const CURLMsg *message; (message = curl_multi_info_read(multi, &count));) {
         char *transfer;
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
-        finish((Transfer *)transfer, message->data.result);
+        finish((TestTransfer *)transfer, message->data.result);
     }
 }
 
 static void transfer_free(void *context) {
-    Transfer *transfer = context;
+    TestTransfer *transfer = context;
     call_leave(&transfer->call);
     curl_easy_cleanup(transfer->easy);
     curl_slist_free_all(transfer->headers);
@@ -111,8 +111,8 @@ static struct curl_slist *headers_of(const CallOptions *options) {
 
 Call *call_start(const CallOptions *options) {
     CURL *easy = allocated(curl_easy_init());
-    Transfer *transfer = NEW(Transfer, .call = {.text = "", .events = json_empty_array()},
-                             .easy = easy, .headers = headers_of(options));
+    TestTransfer *transfer = NEW(TestTransfer, .call = {.text = "", .events = json_empty_array()},
+                                 .easy = easy, .headers = headers_of(options));
     curl_easy_setopt(easy, CURLOPT_URL, options->url);
     curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(easy, CURLOPT_PROXY, "");
@@ -138,7 +138,7 @@ Call *call_wait(Call *call) {
         if (clock_steady() < deadline)
             continue;
         char *url;
-        curl_easy_getinfo(((Transfer *)call)->easy, CURLINFO_EFFECTIVE_URL, &url);
+        curl_easy_getinfo(((TestTransfer *)call)->easy, CURLINFO_EFFECTIVE_URL, &url);
         fail_test("%s did not finish; it sent \"%s\"", url, call->text);
     }
     return call;
@@ -146,13 +146,14 @@ Call *call_wait(Call *call) {
 
 void call_leave(Call *call) {
     if (!call->done)
-        curl_multi_remove_handle(multi, ((Transfer *)call)->easy);
+        curl_multi_remove_handle(multi, ((TestTransfer *)call)->easy);
     call->done = true;
 }
 
 const char *call_header(Call *call, const char *name) {
     struct curl_header *header;
-    if (curl_easy_header(((Transfer *)call)->easy, name, 0, CURLH_HEADER, -1, &header) != CURLHE_OK)
+    if (curl_easy_header(((TestTransfer *)call)->easy, name, 0, CURLH_HEADER, -1, &header) !=
+        CURLHE_OK)
         return NULL;
     return str("%s", header->value);
 }

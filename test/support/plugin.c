@@ -24,7 +24,7 @@ Json *plugin_document(Process *process) {
     return scratch_tree(document);
 }
 
-static bool is_observed(Kind kind, const char *name, const char *org) {
+static bool is_observed(TestKind kind, const char *name, const char *org) {
     return status_count(kind, name, "observedGeneration") ==
                JSON_INT(api_get(kind, name), "metadata", "generation") &&
            status_count(kind, name, "workers") == (int64_t)worker_count(org, NULL);

@@ -31,7 +31,7 @@ const char *pool_object(const char *changes) {
     return str("{'spec': %s}", merged(POOL_SPEC, changes));
 }
 
-static bool is_observed(Kind kind, const char *name) {
+static bool is_observed(TestKind kind, const char *name) {
     Json *object = api_get(kind, name);
     return JSON_INT(object, "status", "observedGeneration") ==
            JSON_INT(object, "metadata", "generation");
@@ -43,7 +43,7 @@ static bool is_active(const Server *server) {
 
 /* A shim does not show what it has seen of an edit. But it was sent the event when the controller
  * was, whose answer has come back since, and it has served a request after that. */
-void servers_catch_up(Kind kind, const char *name) {
+void servers_catch_up(TestKind kind, const char *name) {
     const char *org = text_equal(kind.name, "Org") ? name : NULL;
     for (const Server *server = servers_first(); server; server = server->next)
         if (is_active(server) && !server->is_shim)
@@ -84,16 +84,16 @@ void org_edit(const char *name, const char *changes) {
     servers_catch_up(ORGS, name);
 }
 
-int64_t status_count(Kind kind, const char *name, const char *field) {
+int64_t status_count(TestKind kind, const char *name, const char *field) {
     Json *count = JSON_AT(api_get(kind, name), "status", field);
     return count ? json_as_int(count) : -1;
 }
 
-const char *status_text(Kind kind, const char *name, const char *field) {
+const char *status_text(TestKind kind, const char *name, const char *field) {
     return JSON_STRING(api_get(kind, name), "status", field);
 }
 
-Json *condition(Kind kind, const char *name, const char *type, const char *status) {
+Json *condition(TestKind kind, const char *name, const char *type, const char *status) {
     Json *found = json_find(JSON_AT(api_get(kind, name), "status", "conditions"), "type", type);
     return text_equal(JSON_STRING(found, "status"), status) ? found : NULL;
 }

@@ -33,14 +33,14 @@ void org_edit(const char *name, const char *changes);
 Json *pool_create_hookless(const char *image, const char *changes);
 
 /* Waits until the servers that run have seen an object as it is now. */
-void servers_catch_up(Kind kind, const char *name);
+void servers_catch_up(TestKind kind, const char *name);
 
 /* A count in a pool's or an org's status; -1 if it is absent. */
-int64_t status_count(Kind kind, const char *name, const char *field);
-const char *status_text(Kind kind, const char *name, const char *field);
+int64_t status_count(TestKind kind, const char *name, const char *field);
+const char *status_text(TestKind kind, const char *name, const char *field);
 
 /* A condition if it has that status ("True" or "False"), else NULL. */
-Json *condition(Kind kind, const char *name, const char *type, const char *status);
+Json *condition(TestKind kind, const char *name, const char *type, const char *status);
 
 /* The pods of an org in a state, terminating ones included. NULL means any. */
 Json *workers(const char *org, const char *state);

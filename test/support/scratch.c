@@ -6,22 +6,22 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-typedef struct Kept {
+typedef struct ScratchValue {
     void *object;
     Callback *release;
-    struct Kept *next;
-} Kept;
+    struct ScratchValue *next;
+} ScratchValue;
 
-static Kept *kept;
+static ScratchValue *kept;
 
 void *scratch_keep(void *object, Callback *release) {
-    kept = NEW(Kept, .object = object, .release = release, .next = kept);
+    kept = NEW(ScratchValue, .object = object, .release = release, .next = kept);
     return object;
 }
 
 void scratch_release_all(void) {
     while (kept) {
-        AUTO(free) Kept *latest = kept;
+        AUTO(free) ScratchValue *latest = kept;
         kept = latest->next;
         latest->release(latest->object);
     }

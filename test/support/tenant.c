@@ -6,8 +6,8 @@
 
 #include <openssl/ecdsa.h>
 
-#define ROLES ((Kind){"rbac.authorization.k8s.io/v1", "Role", "roles"})
-#define BINDINGS ((Kind){"rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings"})
+#define ROLES ((TestKind){"rbac.authorization.k8s.io/v1", "Role", "roles"})
+#define BINDINGS ((TestKind){"rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings"})
 
 enum {
     P256_SIZE = 32

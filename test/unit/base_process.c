@@ -9,10 +9,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-typedef struct Outcome {
+typedef struct ExitResult {
     int status;
     const char *output;
-} Outcome;
+} ExitResult;
 
 /* Skips the exit handlers that belong to the test's own process. */
 static void leave_at_once(int status, void *context) {
@@ -22,7 +22,7 @@ static void leave_at_once(int status, void *context) {
 }
 
 /* Runs a function in a process of its own, which it may end. */
-static Outcome outcome_of(Callback *run, void *context) {
+static ExitResult outcome_of(Callback *run, void *context) {
     int file = memfd_create("output", 0);
     fflush(NULL);
     pid_t child = fork();
@@ -35,7 +35,7 @@ static Outcome outcome_of(Callback *run, void *context) {
     }
     int status;
     waitpid(child, &status, 0);
-    return (Outcome){WEXITSTATUS(status), file_text(str("/proc/self/fd/%d", file))};
+    return (ExitResult){WEXITSTATUS(status), file_text(str("/proc/self/fd/%d", file))};
 }
 
 static void parse_flags(void *context) {
@@ -60,7 +60,7 @@ Test(flags, take_long_short_and_joined_forms) {
     ASSERT_TEXT(WITH_FLAGS("-An", "acme", "--level=high").output, "acme high true");
 }
 
-static void assert_refused(Outcome outcome, const char *cause) {
+static void assert_refused(ExitResult outcome, const char *cause) {
     ASSERT_COUNT(outcome.status, EXIT_USAGE);
     ASSERT_COUNT(occurrences(outcome.output, "\n"), 1);
     ASSERT_CONTAINS(outcome.output, cause);
@@ -75,7 +75,7 @@ Test(flags, refuse_a_wrong_command_line_in_one_line) {
 }
 
 Test(flags, offer_help_with_defaults_and_the_version) {
-    Outcome help = WITH_FLAGS("--help");
+    ExitResult help = WITH_FLAGS("--help");
     ASSERT_COUNT(help.status, 0);
     ASSERT_CONTAINS(help.output, "-n, --namespace NAME");
     ASSERT_CONTAINS(help.output, "(default: default)");

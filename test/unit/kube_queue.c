@@ -1,5 +1,5 @@
-#include "kube/queue.h"
-#include "kube/turns.h"
+#include "kube/fair_queue.h"
+#include "kube/work_queue.h"
 #include "support/scratch.h"
 
 #include <criterion/criterion.h>
@@ -73,14 +73,14 @@ Test(queue, lets_the_loop_turn_between_slow_or_repeated_keys) {
 
 Test(queue, gives_a_quiet_flow_its_turn_amid_a_flood) {
     char names[][3] = {"a1", "a2", "a3", "b1", "c1", "b2"};
-    Turn waiting[COUNT_OF(names)];
-    Turns turns = {0};
+    FairQueueEntry waiting[COUNT_OF(names)];
+    FairQueue fair = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         waiting[i].owner = names[i];
-        turns_add(&turns, str("%c", names[i][0]), &waiting[i]);
+        fair_queue_add(&fair, str("%c", names[i][0]), &waiting[i]);
     }
-    turns_remove(&turns, &waiting[4]);
-    for (const char *name; (name = turns_next(&turns));)
+    fair_queue_remove(&fair, &waiting[4]);
+    for (const char *name; (name = fair_queue_next(&fair));)
         handle(name, NULL);
     ASSERT_TEXT(handled, "a1 b1 a2 b2 a3 ");
 }

@@ -11,7 +11,7 @@ SCENE_SUITE(version);
     ", 'name': 'worker', 'ports': [{'containerPort': 80}]}]}}"
 
 static const char *version(void) {
-    org_settle(scene.org, SCENE_KEY);
+    org_resolve(scene.org, SCENE_KEY);
     return str("%s", scene.org->version.text);
 }
 
@@ -65,7 +65,8 @@ static Worker *decoded(Json *pod, const char *status) {
     Worker *worker = scratch_keep(NEW(Worker, .org = scene.org), release_worker);
     json_set(pod, "status", json_object_get(scratch_json(status)));
     const char *text = json_text(pod);
-    AUTO(json_free) Json *wanted = outline_parse(WORKER_OUTLINE, text, strlen(text), &(Error){0});
+    AUTO(json_free)
+    Json *wanted = json_parse_masked(WORKER_FIELD_MASK, text, strlen(text), &(Error){0});
     worker_decode(worker, wanted, scene.at.now);
     return worker;
 }
@@ -90,8 +91,8 @@ Test(pod, cannot_be_given_a_session_by_its_template) {
                " 'labels': {'hotpool.dev/state': 'hot_idle', 'team': 'a'}},"
                " 'spec': {'containers': [{'name': 'w', 'ports': [{'containerPort': 80}]}]}}");
     Json *pod = built();
-    ASSERT_COUNT(decoded(pod, NULL)->standing.state, WORKER_IDLE);
-    ASSERT_TEXT(decoded(pod, NULL)->standing.session.text, "");
+    ASSERT_COUNT(decoded(pod, NULL)->lifecycle.state, WORKER_IDLE);
+    ASSERT_TEXT(decoded(pod, NULL)->lifecycle.session.text, "");
     ASSERT_TEXT(JSON_STRING(pod, "metadata", "labels", "team"), "a");
 }
 
@@ -113,13 +114,13 @@ Test(pod, yields_its_worker_by_name_when_a_mesh_has_gone_first) {
     const Worker *worker = decoded(
         pod, "{'containerStatuses': [{'name': 'mesh', 'state': {'terminated': {'exitCode': 0}}}]}");
     ASSERT_COUNT(worker->port, 80);
-    cr_assert_not(worker->vitals.resized || worker->vitals.exited);
+    cr_assert_not(worker->pod_status.resized || worker->pod_status.exited);
 }
 
 Test(pod, compares_its_resources_by_value) {
     Json *pod = built(), *limits = JSON_AT(template_container(pod), "resources", "limits");
     json_set(limits, "memory", json_string("1.5Gi"));
-    cr_assert_not(decoded(pod, NULL)->vitals.resized);
+    cr_assert_not(decoded(pod, NULL)->pod_status.resized);
     json_set(limits, "memory", json_string("2Gi"));
     ASSERT_TEXT(worker_notice(decoded(pod, NULL), REFUSAL_NONE).reason, "ResourcesChanged");
 }
@@ -166,15 +167,15 @@ Test(pod, of_the_first_stored_format_reads_whole) {
             "    'hotpool.dev/deadline': '1970-01-01T00:00:03.003Z', 'hotpool.dev/ttl': '1m30s',"
             "    'hotpool.dev/session': 'abc', 'hotpool.dev/holder': 'app'}}}"),
         NULL);
-    const Standing expected = {.state = WORKER_HOT,
-                               .activated_at = 1001,
-                               .since = 2002,
-                               .deadline = 3003,
-                               .ttl = 90 * SECOND,
-                               .epoch = 7,
-                               .request = {"session-1"},
-                               .session = {"abc"}};
-    cr_assert(standing_equal(&worker->standing, &expected));
+    const WorkerLifecycle expected = {.state = WORKER_HOT,
+                                      .activated_at = 1001,
+                                      .since = 2002,
+                                      .deadline = 3003,
+                                      .ttl = 90 * SECOND,
+                                      .epoch = 7,
+                                      .request = {"session-1"},
+                                      .session = {"abc"}};
+    cr_assert(lifecycle_equal(&worker->lifecycle, &expected));
     cr_assert(profile_equal(worker->profile, (Profile){100, 64 << 20}));
     ASSERT_TEXT(str("%s %s %s %s %s", worker->pool_uid.text, worker->version.text,
                     worker->activate_hook, worker->reset_hook, worker->holder),
@@ -185,7 +186,7 @@ Test(pod, is_patched_on_the_condition_of_its_uid_and_version) {
     Worker *worker = scene_parked(0);
     worker->revision = 42;
     const Transition claim =
-        transition_claim(worker, &(Tenancy){{"hash"}, MINUTE, 0, "app"}, scene.at.now);
+        transition_claim(worker, &(SessionTerms){{"hash"}, MINUTE, 0, "app"}, scene.at.now);
     Json *metadata = JSON_AT(scratch_tree(transition_patch(worker, &claim)), "metadata");
     ASSERT_TEXT(JSON_STRING(metadata, "uid"), worker->uid.text);
     ASSERT_TEXT(JSON_STRING(metadata, "resourceVersion"), "42");

@@ -6,7 +6,7 @@ SCENE_SUITE(caps);
 
 /* The cap at which the plan refuses a request that has waited long enough to be told. */
 static const char *verdict_for(Profile profile) {
-    Request *request = scene_request(PURPOSE_SESSION, profile, MINUTE);
+    WorkerRequest *request = scene_request(PURPOSE_SESSION, profile, MINUTE);
     const Plan *plan = scene_plan();
     const Step *answer = step_for(plan, STEP_ANSWER, request);
     const char *verdict = step_for(plan, STEP_SPAWN, request) ? "spawn"
@@ -18,13 +18,13 @@ static const char *verdict_for(Profile profile) {
 
 Test(caps, admit_as_many_requests_as_there_is_room_for_in_order_of_arrival) {
     scene_pool("'maxWorkers': 2");
-    const Request *requests[3];
+    const WorkerRequest *requests[3];
     for (size_t i = 0; i < 3; i++)
         requests[i] = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, SECOND);
     const Plan *plan = scene_plan();
     cr_assert(step_for(plan, STEP_SPAWN, requests[0]) && step_for(plan, STEP_SPAWN, requests[1]));
     ASSERT_COUNT(step_for(plan, STEP_ANSWER, requests[2])->refusal, REFUSAL_CAPACITY_EXHAUSTED);
-    cr_assert(plan->awaits[TURN_ROOM]);
+    cr_assert(plan->awaits[POOL_QUEUE_ROOM]);
 }
 
 Test(caps, count_starting_and_hot_workers_of_any_profile_against_the_org) {
@@ -47,20 +47,20 @@ Test(caps, leave_retired_and_incompatible_parked_workers_out_of_the_orgs_count) 
 Test(caps, count_every_pod_against_the_pool_and_evict_nothing) {
     scene_pool("'maxWorkers': 2");
     const Worker *large = scene_worker(WORKER_HOT_IDLE, LARGE_PROFILE, 0);
-    scene_worker(WORKER_RETIRED, DEFAULT_PROFILE, 0)->vitals.terminating = true;
+    scene_worker(WORKER_RETIRED, DEFAULT_PROFILE, 0)->pod_status.terminating = true;
     ASSERT_TEXT(verdict_for(DEFAULT_PROFILE), "capacity_exhausted");
     scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, MINUTE);
-    ASSERT_FATE(scene_plan(), large, CAUSE_NONE);
+    ASSERT_MOVE(scene_plan(), large, CAUSE_NONE);
 }
 
 Test(caps, wait_a_moment_for_pods_that_are_on_their_way_out) {
     scene_pool("'maxWorkers': 1");
     Worker *crashed = scene_worker(WORKER_HOT, DEFAULT_PROFILE, 0);
-    SCENE_CHANGE(crashed, crashed->vitals.exited = true);
+    SCENE_CHANGE(crashed, crashed->pod_status.exited = true);
     scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, SECOND);
     const Plan *plan = scene_plan();
     ASSERT_COUNT(steps_of(plan, STEP_ANSWER) + steps_of(plan, STEP_SPAWN), 0);
-    cr_assert(plan->awaits[TURN_ROOM]);
+    cr_assert(plan->awaits[POOL_QUEUE_ROOM]);
 }
 
 Test(caps, of_zero_allow_nothing) {
@@ -96,7 +96,7 @@ Test(caps, stop_an_org_from_parking_the_pool_full_of_odd_profiles) {
 
 Test(caps, answer_a_request_only_once) {
     scene_org("'maxWorkers': 0");
-    Request *request = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, MINUTE);
+    WorkerRequest *request = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, MINUTE);
     request->answer = plan_answer(scene.org, REFUSAL_ORG_CAP_REACHED);
     ASSERT_COUNT(scene_plan()->step_count, 0);
 }

@@ -27,8 +27,8 @@ static Worker *any_worker(WorkerState state) {
 }
 
 static bool is_sound(const Worker *worker, Profile profile) {
-    return profile_equal(worker->profile, profile) && worker->vitals.ready &&
-           !worker->vitals.exited && text_equal(worker->version.text, scene.org->version.text);
+    return profile_equal(worker->profile, profile) && worker->pod_status.ready &&
+           !worker->pod_status.exited && text_equal(worker->version.text, scene.org->version.text);
 }
 
 static int64_t sound_parked(Profile profile) {
@@ -62,10 +62,10 @@ static void edit(void) {
     scene_pool(str("'maxWorkers': %d%s", 2 + (int)roll(10), pool_extras));
 }
 
-static void set_standing(Worker *worker, Standing standing) {
-    if (worker->standing.state == WORKER_HOT)
+static void set_standing(Worker *worker, WorkerLifecycle lifecycle) {
+    if (worker->lifecycle.state == WORKER_HOT)
         scene.org->active_at = scene.at.now;
-    SCENE_CHANGE(worker, worker->standing = standing);
+    SCENE_CHANGE(worker, worker->lifecycle = lifecycle);
 }
 
 static void client_claims(void) {
@@ -75,21 +75,21 @@ static void client_claims(void) {
                                    scene.at.now);
     if (!worker)
         return;
-    CHECK(is_sound(worker, worker->profile) && !worker->standing.session.text[0]);
-    const Tenancy tenancy = {
+    CHECK(is_sound(worker, worker->profile) && !worker->lifecycle.session.text[0]);
+    const SessionTerms terms = {
         {"hash"}, 5 * MINUTE, roll(4) ? TTL_INHERITED : roll(3) * MINUTE, NULL};
-    set_standing(worker, transition_claim(worker, &tenancy, scene.at.now).to);
+    set_standing(worker, transition_claim(worker, &terms, scene.at.now).to);
 }
 
 static void kubelet_acts(void) {
     Worker *worker = any_worker((WorkerState)roll(WORKER_STATES));
     if (!worker)
         return;
-    if (worker->vitals.terminating)
+    if (worker->pod_status.terminating)
         scene_remove_worker(worker);
     else if (roll(25) == 0)
-        SCENE_CHANGE(worker, worker->vitals.exited = true);
-    else if (roll(15) == 0 && worker->vitals.ready)
+        SCENE_CHANGE(worker, worker->pod_status.exited = true);
+    else if (roll(15) == 0 && worker->pod_status.ready)
         scene_unready(worker, 0);
     else
         scene_boot(worker);
@@ -123,12 +123,12 @@ static void check_move(const Worker *worker, const Transition *move) {
         [WORKER_RESERVED] = {[WORKER_IDLE] = true, [WORKER_ACTIVATING] = true},
         [WORKER_ACTIVATING] = {[WORKER_HOT_IDLE] = true},
     };
-    const Standing *from = &worker->standing, *to = &move->to;
+    const WorkerLifecycle *from = &worker->lifecycle, *to = &move->to;
     CHECK(from->state != WORKER_RETIRED);
     CHECK(to->state == from->state || to->state == WORKER_RETIRED || LEGAL[from->state][to->state]);
     CHECK(!to->evictable || to->state == WORKER_HOT_IDLE);
     if (from->state == WORKER_HOT)
-        CHECK(worker->vitals.exited || scene.at.now >= from->deadline);
+        CHECK(worker->pod_status.exited || scene.at.now >= from->deadline);
     if (from->state == to->state)
         CHECK(from->since == to->since);
     if (move->cause == CAUSE_EXPIRED) {
@@ -140,14 +140,14 @@ static void check_move(const Worker *worker, const Transition *move) {
 
 static void spawn(const Step *step) {
     const Org *org = scene.org;
-    int64_t counted = roster_starting(org) + org->workers[WORKER_HOT].count;
+    int64_t counted = org_starting_count(org) + org->workers[WORKER_HOT].count;
     CHECK(pool_size(scene.pool) < scene.pool->spec.max_workers);
     CHECK(counted + sound_parked(step->profile) < org->spec.max_workers);
     CHECK(step->request || org->spec.prewarm > 0);
     bool reserved = step->request && step->request->purpose == PURPOSE_SESSION;
     Worker *worker = scene_worker(reserved ? WORKER_RESERVED : WORKER_IDLE, step->profile, 0);
     if (reserved)
-        worker->standing.request = step->request->name;
+        worker->lifecycle.request = step->request->name;
 }
 
 static void carry_out(const Step *step) {
@@ -160,8 +160,8 @@ static void carry_out(const Step *step) {
         step->worker->activation = ACTIVATION_DONE;
         break;
     case STEP_DELETE:
-        CHECK(step->worker->standing.state == WORKER_RETIRED);
-        step->worker->vitals.terminating = true;
+        CHECK(step->worker->lifecycle.state == WORKER_RETIRED);
+        step->worker->pod_status.terminating = true;
         break;
     case STEP_SPAWN:
         spawn(step);
@@ -181,7 +181,7 @@ static Millis reconcile(bool reliably) {
     AUTO(plan_free) Plan *plan = plan_new(scene.org, &scene.at);
     CHECK(plan->review_at > scene.at.now);
     if (!plan->step_count) {
-        Circumstances later = scene.at;
+        PlanInputs later = scene.at;
         later.now = millis_min(plan->review_at - 1, scene.at.now + 10000 * HOUR);
         AUTO(plan_free) Plan *same = plan_new(scene.org, &later);
         CHECK(same->step_count == 0);
@@ -203,7 +203,7 @@ static void come_to_rest(void) {
                 if (!worker->ip)
                     scene_boot(worker);
         Worker *retired = any_worker(WORKER_RETIRED);
-        if (retired && retired->vitals.terminating)
+        if (retired && retired->pod_status.terminating)
             scene_remove_worker(retired);
         Millis due = reconcile(true);
         if (!scene.org->workers[WORKER_RETIRED].count)
@@ -219,7 +219,7 @@ static void check_nothing_leaked(void) {
     CHECK(org->workers[WORKER_HOT_IDLE].count == defaults + large);
     CHECK(defaults <= floor_of(DEFAULT_PROFILE) && large <= floor_of(LARGE_PROFILE));
     if (!org->spec.prewarm)
-        CHECK(roster_size(org) == defaults + large);
+        CHECK(org_worker_count(org) == defaults + large);
 }
 
 static int64_t run_histories(void) {
@@ -235,7 +235,7 @@ static int64_t run_histories(void) {
         }
         come_to_rest();
         check_nothing_leaked();
-        kept += roster_size(scene.org);
+        kept += org_worker_count(scene.org);
         scratch_release_all();
     }
     return kept;

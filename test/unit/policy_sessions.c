@@ -17,7 +17,7 @@ Test(tenure, goes_to_the_most_recently_parked_worker_that_is_fit) {
     scene_worker(WORKER_HOT_IDLE, LARGE_PROFILE, 1);
     cr_assert(first_choice() == contested);
     contested->writes = 1;
-    SCENE_CHANGE(terminating, terminating->vitals.terminating = true);
+    SCENE_CHANGE(terminating, terminating->pod_status.terminating = true);
     scene_unready(unready, 0);
     cr_assert(first_choice() == oldest);
     scene_org("'image': 'worker:2'");
@@ -27,7 +27,7 @@ Test(tenure, goes_to_the_most_recently_parked_worker_that_is_fit) {
 Test(tenure, may_begin_before_the_first_probe_but_not_long_before) {
     Worker *worker = scene_parked(0);
     scene_unready(worker, SECOND);
-    worker->vitals.was_ready = false;
+    worker->pod_status.was_ready = false;
     cr_assert(health_is_good(worker, scene.at.now + READINESS_GRACE - 1));
     cr_assert_not(health_is_good(worker, scene.at.now + READINESS_GRACE));
 }
@@ -35,40 +35,40 @@ Test(tenure, may_begin_before_the_first_probe_but_not_long_before) {
 Test(tenure, survives_unreadiness_but_not_an_exit) {
     Worker *worker = scene_worker(WORKER_HOT, DEFAULT_PROFILE, HOUR);
     scene_unready(worker, HOUR);
-    ASSERT_FATE(scene_plan(), worker, CAUSE_NONE);
-    SCENE_CHANGE(worker, worker->vitals.exited = true);
-    ASSERT_FATE(scene_plan(), worker, CAUSE_EXITED);
+    ASSERT_MOVE(scene_plan(), worker, CAUSE_NONE);
+    SCENE_CHANGE(worker, worker->pod_status.exited = true);
+    ASSERT_MOVE(scene_plan(), worker, CAUSE_EXITED);
 }
 
 Test(tenure, ends_with_its_lease_unless_the_client_could_not_renew) {
     Worker *worker = scene_worker(WORKER_HOT, DEFAULT_PROFILE, 0);
-    worker->standing.deadline = scene.at.now - MINUTE;
+    worker->lifecycle.deadline = scene.at.now - MINUTE;
     scene.at.leases_safe_until = scene.at.now + SECOND;
-    ASSERT_FATE(scene_plan(), worker, CAUSE_NONE);
+    ASSERT_MOVE(scene_plan(), worker, CAUSE_NONE);
     scene.at.now += SECOND;
-    ASSERT_FATE(scene_plan(), worker, CAUSE_LEASE_EXPIRED);
+    ASSERT_MOVE(scene_plan(), worker, CAUSE_LEASE_EXPIRED);
 }
 
 Test(tenure, is_never_shortened_by_a_renewal) {
     const Worker *worker = scene_worker(WORKER_HOT, DEFAULT_PROFILE, 0);
     ASSERT_COUNT(transition_renew(worker, SECOND, scene.at.now).to.deadline,
-                 worker->standing.deadline);
+                 worker->lifecycle.deadline);
 }
 
 Test(tenure, whose_release_is_overdue_costs_the_worker) {
     Worker *worker = scene_worker(WORKER_HOT, DEFAULT_PROFILE, 0);
-    worker->standing = transition_reset(worker, RELEASE_ALLOWANCE, scene.at.now).to;
-    ASSERT_FATE(scene_plan(), worker, CAUSE_NONE);
+    worker->lifecycle = transition_reset(worker, RELEASE_ALLOWANCE, scene.at.now).to;
+    ASSERT_MOVE(scene_plan(), worker, CAUSE_NONE);
     scene.at.now += RELEASE_ALLOWANCE;
-    ASSERT_FATE(scene_plan(), worker, CAUSE_RESET_FAILED);
+    ASSERT_MOVE(scene_plan(), worker, CAUSE_RESET_FAILED);
 }
 
 Test(tenure, is_followed_by_a_delete_only_once_the_pod_is_labelled_retired) {
     Worker *worker = scene_parked(HOUR);
     ASSERT_COUNT(steps_of(scene_plan(), STEP_DELETE), 0);
-    SCENE_CHANGE(worker, worker->standing.state = WORKER_RETIRED);
+    SCENE_CHANGE(worker, worker->lifecycle.state = WORKER_RETIRED);
     ASSERT_COUNT(steps_of(scene_plan(), STEP_DELETE), 1);
-    worker->vitals.terminating = true;
+    worker->pod_status.terminating = true;
     ASSERT_COUNT(scene_plan()->step_count, 0);
 }
 

@@ -4,36 +4,36 @@
 
 SCENE_SUITE(starts);
 
-static Worker *reserved_for(const Request *request) {
+static Worker *reserved_for(const WorkerRequest *request) {
     Worker *worker = scene_worker(WORKER_RESERVED, request->profile, 0);
-    worker->standing.request = request->name;
+    worker->lifecycle.request = request->name;
     return worker;
 }
 
 static void apply(Worker *worker) {
     const Step *step = step_for(scene_plan(), STEP_MOVE, worker);
     cr_assert(step, "the plan does not move the worker");
-    SCENE_CHANGE(worker, worker->standing = step->transition.to);
+    SCENE_CHANGE(worker, worker->lifecycle = step->transition.to);
 }
 
 Test(starts, are_adopted_by_the_next_matching_request) {
     const Worker *large = scene_worker(WORKER_IDLE, LARGE_PROFILE, 0);
     Worker *idle = scene_worker(WORKER_IDLE, DEFAULT_PROFILE, 0);
-    const Request *request = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
+    const WorkerRequest *request = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
     ASSERT_COUNT(steps_of(scene_plan(), STEP_SPAWN), 0);
-    ASSERT_FATE(scene_plan(), large, CAUSE_NONE);
+    ASSERT_MOVE(scene_plan(), large, CAUSE_NONE);
     apply(idle);
-    ASSERT_COUNT(idle->standing.state, WORKER_RESERVED);
-    ASSERT_TEXT(idle->standing.request.text, request->name.text);
+    ASSERT_COUNT(idle->lifecycle.state, WORKER_RESERVED);
+    ASSERT_TEXT(idle->lifecycle.request.text, request->name.text);
 }
 
 Test(starts, go_on_as_idle_when_their_request_goes) {
-    Request *request = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
+    WorkerRequest *request = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
     Worker *worker = reserved_for(request);
     ASSERT_COUNT(scene_plan()->step_count, 0);
     scene_remove_request(request);
     apply(worker);
-    ASSERT_COUNT(worker->standing.state, WORKER_IDLE);
+    ASSERT_COUNT(worker->lifecycle.state, WORKER_IDLE);
 }
 
 Test(starts, are_activated_from_the_moment_they_have_an_address) {
@@ -44,10 +44,10 @@ Test(starts, are_activated_from_the_moment_they_have_an_address) {
     cr_assert(step_for(scene_plan(), STEP_ACTIVATE, worker));
     worker->activation = ACTIVATION_DONE;
     apply(worker);
-    ASSERT_COUNT(worker->standing.state, WORKER_ACTIVATING);
+    ASSERT_COUNT(worker->lifecycle.state, WORKER_ACTIVATING);
     apply(worker);
-    ASSERT_COUNT(worker->standing.state, WORKER_HOT_IDLE);
-    cr_assert(worker->standing.evictable);
+    ASSERT_COUNT(worker->lifecycle.state, WORKER_HOT_IDLE);
+    cr_assert(worker->lifecycle.evictable);
 }
 
 Test(starts, without_a_hook_wait_for_the_pod_to_be_ready) {
@@ -57,11 +57,11 @@ Test(starts, without_a_hook_wait_for_the_pod_to_be_ready) {
     scene_unready(worker, 0);
     ASSERT_COUNT(scene_plan()->step_count, 0);
     scene_boot(worker);
-    ASSERT_FATE(scene_plan(), worker, CAUSE_UNCLAIMED);
+    ASSERT_MOVE(scene_plan(), worker, CAUSE_UNCLAIMED);
 }
 
 Test(starts, that_a_dead_shim_never_takes_are_parked_and_not_repeated) {
-    const Request *request = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
+    const WorkerRequest *request = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
     Worker *worker = reserved_for(request);
     scene_boot(worker);
     worker->activation = ACTIVATION_DONE;
@@ -69,7 +69,7 @@ Test(starts, that_a_dead_shim_never_takes_are_parked_and_not_repeated) {
     ASSERT_COUNT(scene_plan()->step_count, 0);
     scene.at.now = scene_plan()->review_at;
     apply(worker);
-    ASSERT_COUNT(worker->standing.state, WORKER_HOT_IDLE);
+    ASSERT_COUNT(worker->lifecycle.state, WORKER_HOT_IDLE);
     ASSERT_COUNT(scene_plan()->step_count, 1);
     cr_assert(step_for(scene_plan(), STEP_DROP, request));
 }
@@ -79,12 +79,12 @@ Test(starts, fail_on_a_timeout_an_exit_a_refusal_or_changed_resources) {
     Worker *crashed = scene_worker(WORKER_IDLE, DEFAULT_PROFILE, 0);
     Worker *refusing = scene_worker(WORKER_ACTIVATING, DEFAULT_PROFILE, 0);
     Worker *resized = scene_worker(WORKER_IDLE, DEFAULT_PROFILE, 0);
-    SCENE_CHANGE(crashed, crashed->vitals.exited = true);
+    SCENE_CHANGE(crashed, crashed->pod_status.exited = true);
     refusing->activation = ACTIVATION_REFUSED;
-    resized->vitals.resized = true;
+    resized->pod_status.resized = true;
     const Worker *const doomed[] = {slow, crashed, refusing, resized};
     for (size_t i = 0; i < COUNT_OF(doomed); i++)
-        ASSERT_FATE(scene_plan(), doomed[i], CAUSE_START_FAILED);
+        ASSERT_MOVE(scene_plan(), doomed[i], CAUSE_START_FAILED);
 }
 
 Test(starts, back_off_after_a_failure_until_the_version_changes) {
@@ -97,13 +97,13 @@ Test(starts, back_off_after_a_failure_until_the_version_changes) {
     ASSERT_TEXT(plan_answer(scene.org, REFUSAL_NONE).reason, "Error");
 
     scene_org("'image': 'worker:2'");
-    const Request *fresh = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
+    const WorkerRequest *fresh = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
     ASSERT_COUNT(steps_of(scene_plan(), STEP_SPAWN), 1);
     cr_assert(step_for(scene_plan(), STEP_SPAWN, fresh));
 }
 
 Test(starts, for_readiness_are_shared_with_a_session) {
-    const Request *ready = scene_request(PURPOSE_READY, DEFAULT_PROFILE, 0);
+    const WorkerRequest *ready = scene_request(PURPOSE_READY, DEFAULT_PROFILE, 0);
     ASSERT_COUNT(readiness_of(scene.org, scene.at.now), READINESS_STARTING);
     cr_assert(step_for(scene_plan(), STEP_SPAWN, ready));
     scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
@@ -115,13 +115,13 @@ Test(starts, are_not_needed_for_readiness_while_a_default_worker_is_busy) {
     ASSERT_COUNT(readiness_of(scene.org, scene.at.now), READINESS_STOPPED);
     scene_worker(WORKER_HOT, DEFAULT_PROFILE, 0);
     ASSERT_COUNT(readiness_of(scene.org, scene.at.now), READINESS_RUNNING);
-    const Request *ready = scene_request(PURPOSE_READY, DEFAULT_PROFILE, 0);
+    const WorkerRequest *ready = scene_request(PURPOSE_READY, DEFAULT_PROFILE, 0);
     ASSERT_COUNT(scene_plan()->step_count, 1);
     cr_assert(step_for(scene_plan(), STEP_DROP, ready));
 }
 
 Test(starts, are_not_made_for_a_request_past_its_deadline) {
-    Request *request = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
+    WorkerRequest *request = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
     request->deadline = scene.at.now;
     ASSERT_COUNT(scene_plan()->step_count, 1);
     cr_assert(step_for(scene_plan(), STEP_DROP, request));
@@ -130,8 +130,8 @@ Test(starts, are_not_made_for_a_request_past_its_deadline) {
 Test(starts, wait_out_the_spawn_delay_only_beside_a_compatible_busy_worker) {
     scene_pool("'spawnDelay': '300ms'");
     scene_worker(WORKER_HOT, DEFAULT_PROFILE, 0);
-    const Request *usual = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 299);
-    const Request *large = scene_request(PURPOSE_SESSION, LARGE_PROFILE, 0);
+    const WorkerRequest *usual = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 299);
+    const WorkerRequest *large = scene_request(PURPOSE_SESSION, LARGE_PROFILE, 0);
     cr_assert_not(step_for(scene_plan(), STEP_SPAWN, usual));
     cr_assert(step_for(scene_plan(), STEP_SPAWN, large));
     scene.at.now++;
@@ -143,11 +143,11 @@ SCENE_SUITE(prewarming);
 Test(prewarming, starts_one_worker_a_turn_until_enough_are_parked_or_starting) {
     scene_org("'prewarm': 2");
     ASSERT_COUNT(steps_of(scene_plan(), STEP_SPAWN), 1);
-    cr_assert(scene_plan()->awaits[TURN_PREWARM]);
+    cr_assert(scene_plan()->awaits[POOL_QUEUE_PREWARM]);
     scene_worker(WORKER_IDLE, DEFAULT_PROFILE, 0);
     scene_parked(HOUR);
     ASSERT_COUNT(scene_plan()->step_count, 0);
-    cr_assert_not(scene_plan()->awaits[TURN_PREWARM]);
+    cr_assert_not(scene_plan()->awaits[POOL_QUEUE_PREWARM]);
 }
 
 Test(prewarming, obeys_both_caps_and_the_ceiling) {
@@ -165,7 +165,7 @@ Test(prewarming, obeys_both_caps_and_the_ceiling) {
 Test(prewarming, leaves_the_last_place_to_a_request) {
     scene_pool("'maxWorkers': 1");
     scene_org("'prewarm': 1");
-    const Request *request = scene_request(PURPOSE_SESSION, LARGE_PROFILE, 0);
+    const WorkerRequest *request = scene_request(PURPOSE_SESSION, LARGE_PROFILE, 0);
     ASSERT_COUNT(scene_plan()->step_count, 1);
     cr_assert(step_for(scene_plan(), STEP_SPAWN, request));
 }
@@ -181,8 +181,8 @@ Test(prewarming, says_what_holds_it_back) {
 Test(prewarming, takes_note_of_a_worker_that_dies_young_and_unused) {
     scene_org("'prewarm': 1");
     Worker *worker = scene_parked(SECOND);
-    SCENE_CHANGE(worker, worker->vitals.exited = true);
+    SCENE_CHANGE(worker, worker->pod_status.exited = true);
     cr_assert(scene_plan()->early_loss);
-    worker->standing.epoch = 1;
+    worker->lifecycle.epoch = 1;
     cr_assert_not(scene_plan()->early_loss);
 }

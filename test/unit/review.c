@@ -51,30 +51,30 @@ Test(review, finds_plausible_only_an_unexpired_token_for_hotpool) {
 }
 
 static Throttle *throttles;
-static Ticket tickets[1000];
+static ThrottleSlot slots[1000];
 static size_t started, closed;
 
-static void on_start(void *ticket) {
-    if (ticket != &tickets[started++])
-        fail_test("a ticket overtook another");
+static void on_start(void *slot) {
+    if (slot != &slots[started++])
+        fail_test("a slot overtook another");
 }
 
 static void enqueue_all(void) {
-    for (size_t i = 0; i < COUNT_OF(tickets); i++) {
-        tickets[i] = (Ticket){.start = on_start, .context = &tickets[i]};
-        throttle_enqueue(&throttles, "crowd", &tickets[i]);
+    for (size_t i = 0; i < COUNT_OF(slots); i++) {
+        slots[i] = (ThrottleSlot){.start = on_start, .context = &slots[i]};
+        throttle_enqueue(&throttles, "crowd", &slots[i]);
     }
 }
 
 static void close_started(bool denied) {
     for (; closed < started; closed++)
-        ticket_close(&tickets[closed], denied);
+        throttle_slot_close(&slots[closed], denied);
     wait_turn();
 }
 
 Test(throttle, lets_a_rightful_crowd_through_a_few_at_a_time) {
     enqueue_all();
-    while (closed < COUNT_OF(tickets)) {
+    while (closed < COUNT_OF(slots)) {
         cr_assert(started - closed <= 8 && !throttle_exhausted(throttles, "crowd"));
         close_started(false);
     }
@@ -88,5 +88,5 @@ Test(throttle, slows_denials_to_twenty_a_second_for_that_source_alone) {
         close_started(true);
     cr_assert_leq(started, (size_t)(100 + (clock_steady() - since) / 50));
     cr_assert_not(throttle_exhausted(throttles, "another"));
-    EVENTUALLY((close_started(true), ticket_hopeless(&tickets[COUNT_OF(tickets) - 1])));
+    EVENTUALLY((close_started(true), throttle_slot_hopeless(&slots[COUNT_OF(slots) - 1])));
 }

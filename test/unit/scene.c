@@ -9,8 +9,8 @@ static void scene_end(void *unused) {
     for (int state = 0; state < WORKER_STATES; state++)
         while (scene.org->workers[state].first)
             scene_remove_worker(scene.org->workers[state].first);
-    while (scene.org->strays)
-        scene_remove_worker(scene.org->strays);
+    while (scene.org->unowned_workers)
+        scene_remove_worker(scene.org->unowned_workers);
     while (scene.org->requests)
         scene_remove_request(scene.org->requests);
     org_free(scene.org);
@@ -18,7 +18,7 @@ static void scene_end(void *unused) {
 }
 
 void scene_begin(void) {
-    scene.at = (Circumstances){.now = START_OF_TIME, .may_reap = true, .may_prewarm = true};
+    scene.at = (PlanInputs){.now = START_OF_TIME, .may_reap = true, .may_prewarm = true};
     scene.pool = pool_new("space", "pool");
     scene.org = org_new(scene.pool, "acme", "org-uid");
     scratch_keep(&scene, scene_end);
@@ -37,7 +37,7 @@ void scene_pool(const char *fields) {
             " 'template': {'spec': {'containers': ["
             "   {'name': 'worker', 'image': 'worker:1', 'ports': [{'containerPort': 80}]}]}}%s%s}}",
             *fields ? "," : "", fields)));
-    org_settle(scene.org, SCENE_KEY);
+    org_resolve(scene.org, SCENE_KEY);
 }
 
 void scene_org(const char *fields) {
@@ -45,18 +45,18 @@ void scene_org(const char *fields) {
         scene.org,
         scratch_json(str("{'metadata': {'name': 'acme', 'uid': 'org-uid'}, 'spec': {%s}}", fields)),
         scene.at.now);
-    org_settle(scene.org, SCENE_KEY);
+    org_resolve(scene.org, SCENE_KEY);
 }
 
 void scene_boot(Worker *worker) {
     text_replace(&worker->ip, "127.0.0.2");
-    worker->vitals.scheduled_at = worker->vitals.addressed_at = scene.at.now;
-    worker->vitals.ready = worker->vitals.was_ready = true;
+    worker->pod_status.scheduled_at = worker->pod_status.addressed_at = scene.at.now;
+    worker->pod_status.ready = worker->pod_status.was_ready = true;
 }
 
 void scene_unready(Worker *worker, Millis age) {
-    worker->vitals.ready = false;
-    worker->vitals.unready_since = scene.at.now - age;
+    worker->pod_status.ready = false;
+    worker->pod_status.unready_since = scene.at.now - age;
 }
 
 Worker *scene_worker(WorkerState state, Profile profile, Millis age) {
@@ -66,20 +66,20 @@ Worker *scene_worker(WorkerState state, Profile profile, Millis age) {
         NEW(Worker, .name = text_format("pool-%u", serial++), .pool_uid = scene.pool->meta.uid,
             .version = scene.org->version, .profile = profile, .created = since, .seen_at = since,
             .activate_hook = text_copy(scene.pool->spec.activate_hook),
-            .standing = {.state = state,
-                         .since = since,
-                         .ttl = TTL_INHERITED,
-                         .evictable = state == WORKER_HOT_IDLE});
+            .lifecycle = {.state = state,
+                          .since = since,
+                          .ttl = TTL_INHERITED,
+                          .evictable = state == WORKER_HOT_IDLE});
     TEXT_PRINT(worker->uid.text, "%08x-uid", serial);
     if (!worker_state_is_starting(state)) {
         scene_boot(worker);
-        worker->standing.activated_at = since;
+        worker->lifecycle.activated_at = since;
     }
     if (state == WORKER_HOT) {
-        worker->standing.session = (SessionHash){"hash"};
-        worker->standing.deadline = scene.at.now + HOUR;
+        worker->lifecycle.session = (SessionHash){"hash"};
+        worker->lifecycle.deadline = scene.at.now + HOUR;
     }
-    roster_add(scene.org, worker);
+    org_add_worker(scene.org, worker);
     return worker;
 }
 
@@ -87,23 +87,23 @@ Worker *scene_parked(Millis age) {
     return scene_worker(WORKER_HOT_IDLE, DEFAULT_PROFILE, age);
 }
 
-Request *scene_request(Purpose purpose, Profile profile, Millis age) {
-    Request *request =
-        NEW(Request, .purpose = purpose, .version = scene.org->version, .profile = profile,
+WorkerRequest *scene_request(RequestPurpose purpose, Profile profile, Millis age) {
+    WorkerRequest *request =
+        NEW(WorkerRequest, .purpose = purpose, .version = scene.org->version, .profile = profile,
             .seen_at = scene.at.now - age, .deadline = scene.at.now + HOUR,
             .name = purpose == PURPOSE_READY ? request_name_for_ready(scene.org)
                                              : request_name_for_session());
-    roster_add_request(scene.org, request);
+    org_add_request(scene.org, request);
     return request;
 }
 
 void scene_remove_worker(Worker *worker) {
-    roster_remove(worker);
+    org_remove_worker(worker);
     worker_free(worker);
 }
 
-void scene_remove_request(Request *request) {
-    roster_remove_request(request);
+void scene_remove_request(WorkerRequest *request) {
+    org_remove_request(request);
     free(request);
 }
 
@@ -131,7 +131,7 @@ const Step *step_for(const Plan *plan, StepKind kind, const void *subject) {
     return NULL;
 }
 
-Cause fate(const Plan *plan, const Worker *worker) {
+Cause move_cause(const Plan *plan, const Worker *worker) {
     const Step *step = step_for(plan, STEP_MOVE, worker);
     return step ? step->transition.cause : CAUSE_NONE;
 }

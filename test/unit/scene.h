@@ -1,7 +1,7 @@
 /* One pool and one org in memory, with a clock that the test sets: all that the policy needs. */
 #pragma once
 
-#include "model/roster.h"
+#include "model/org_index.h"
 #include "policy/plan.h"
 #include "support/scratch.h"
 
@@ -16,7 +16,7 @@
 typedef struct Scene {
     Pool *pool;
     Org *org;
-    Circumstances at;
+    PlanInputs at;
 } Scene;
 
 extern Scene scene;
@@ -34,12 +34,12 @@ void scene_org(const char *fields);
 Worker *scene_worker(WorkerState state, Profile profile, Millis age);
 Worker *scene_parked(Millis age);
 
-/* Runs a statement that changes what the roster counts by. */
-#define SCENE_CHANGE(worker, statement) \
-    do {                                \
-        roster_remove(worker);          \
-        statement;                      \
-        roster_add(scene.org, worker);  \
+/* Runs a statement that changes what the org counts by. */
+#define SCENE_CHANGE(worker, statement)    \
+    do {                                   \
+        org_remove_worker(worker);         \
+        statement;                         \
+        org_add_worker(scene.org, worker); \
     } while (0)
 
 /* The pod gets an address and is Ready. */
@@ -47,10 +47,10 @@ void scene_boot(Worker *worker);
 void scene_unready(Worker *worker, Millis age);
 
 /* A request that arrived `age` ago, with an hour to go. */
-Request *scene_request(Purpose purpose, Profile profile, Millis age);
+WorkerRequest *scene_request(RequestPurpose purpose, Profile profile, Millis age);
 
 void scene_remove_worker(Worker *worker);
-void scene_remove_request(Request *request);
+void scene_remove_request(WorkerRequest *request);
 
 const Plan *scene_plan(void);
 
@@ -60,7 +60,7 @@ size_t steps_of(const Plan *plan, StepKind kind);
 const Step *step_for(const Plan *plan, StepKind kind, const void *subject);
 
 /* Why the plan moves the worker, or no cause. */
-Cause fate(const Plan *plan, const Worker *worker);
+Cause move_cause(const Plan *plan, const Worker *worker);
 
-#define ASSERT_FATE(plan, worker, cause) \
-    ASSERT_TEXT(cause_name(fate(plan, worker)), cause_name(cause))
+#define ASSERT_MOVE(plan, worker, cause) \
+    ASSERT_TEXT(cause_name(move_cause(plan, worker)), cause_name(cause))

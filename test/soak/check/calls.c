@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-static Session *sessions;
+static RecordedSession *sessions;
 static Json *waits; /* by org and purpose, the seconds in which a call was open */
 
 static Json *waits_of(const char *org, bool for_readiness) {
@@ -43,7 +43,7 @@ static void note_call(Json *call) {
     }
     tally("sessions", JSON_STRING(call, "habit"));
     tally("sessions by source", JSON_STRING(call, "source"));
-    Session *session = NEW(Session, .line = text_copy(json_text(call)));
+    RecordedSession *session = NEW(RecordedSession, .line = text_copy(json_text(call)));
     TEXT_SET(session->hash, sha256_hex(id).text);
     REQUIRE(!session_of(session->hash), RULE_EXCLUSIVE, JSON_INT(call, "granted"),
             "two clients got the id %s", id);
@@ -55,13 +55,13 @@ void calls_load(void) {
     read_record("calls.jsonl", note_call);
 }
 
-Session *session_of(const char *hash) {
-    Session *session;
+RecordedSession *session_of(const char *hash) {
+    RecordedSession *session;
     HASH_FIND_STR(sessions, hash, session);
     return session;
 }
 
-Session *sessions_first(void) {
+RecordedSession *sessions_first(void) {
     return sessions;
 }
 

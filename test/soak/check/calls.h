@@ -6,18 +6,18 @@
 #include "base/json.h"
 
 /* A session that reached its client. */
-typedef struct Session {
+typedef struct RecordedSession {
     char hash[33]; /* of its id, as on the pod */
     char *line;    /* its record, which would be large as a tree */
     bool claimed;
     UT_hash_handle hh;
-} Session;
+} RecordedSession;
 
 void calls_load(void);
 
 /* NULL if no client received it. */
-Session *session_of(const char *hash);
-Session *sessions_first(void);
+RecordedSession *session_of(const char *hash);
+RecordedSession *sessions_first(void);
 
 /* Whether one of the org's clients was waiting, for readiness or else for a session, at some time
  * between these two. */

@@ -4,25 +4,25 @@
 
 #include <inttypes.h>
 
-static const Spec *org_of(const Pod *pod) {
+static const Spec *org_of(const PodHistory *pod) {
     return spec_of(label(pod->now, "org"));
 }
 
-static bool has_label(const Pod *pod, const char *key, const char *value) {
+static bool has_label(const PodHistory *pod, const char *key, const char *value) {
     return text_equal(label(pod->now, key), value);
 }
 
-static bool is_current(const Pod *pod) {
+static bool is_current(const PodHistory *pod) {
     return text_equal(JSON_STRING(pod->now, "image"), JSON_STRING(org_of(pod)->fields, "image"));
 }
 
-static bool are_alike(const Pod *a, const Pod *b) {
+static bool are_alike(const PodHistory *a, const PodHistory *b) {
     return has_label(a, "org", label(b->now, "org")) &&
            text_equal(JSON_STRING(a->now, "image"), JSON_STRING(b->now, "image")) &&
            same_size(JSON_AT(a->now, "requests"), JSON_AT(b->now, "requests"));
 }
 
-void capacity_judge_creation(const Pod *pod) {
+void capacity_judge_creation(const PodHistory *pod) {
     const Spec *org = org_of(pod), *pool = spec_of_pool(org);
     Millis from = pod->born - CONTROLLER_STALENESS;
     int64_t cap = 0, size = 0;
@@ -45,7 +45,7 @@ void capacity_judge_creation(const Pod *pod) {
 }
 
 /* Why a parked worker may go whatever its TTL and the floor; NULL if it may not. */
-static const char *excuse(const Pod *pod, Millis at) {
+static const char *excuse(const PodHistory *pod, Millis at) {
     if (has_exited(pod->now))
         return "crashed";
     if (!is_current(pod))
@@ -65,7 +65,7 @@ static const char *excuse(const Pod *pod, Millis at) {
     return NULL;
 }
 
-void capacity_judge_retirement(Pod *pod, Millis at) {
+void capacity_judge_retirement(PodHistory *pod, Millis at) {
     const char *cause = excuse(pod, at);
     tally("parked workers retired", text_or(cause, "expired"));
     if (cause)
@@ -110,7 +110,7 @@ static void judge_remainder(const Spec *org, Json *size) {
             count, json_text(size), expected);
 }
 
-static void judge_survivor(const Pod *pod) {
+static void judge_survivor(const PodHistory *pod) {
     const Spec *org = org_of(pod);
     Millis at = JSON_INT(pod->now, "at");
     tally("workers at the end", org->name);

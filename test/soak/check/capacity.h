@@ -3,10 +3,10 @@
 
 #include "pods.h"
 
-void capacity_judge_creation(const Pod *pod);
+void capacity_judge_creation(const PodHistory *pod);
 
 /* pod->now is still parked. */
-void capacity_judge_retirement(Pod *pod, Millis at);
+void capacity_judge_retirement(PodHistory *pod, Millis at);
 
 /* After the replay. */
 void capacity_judge_rest(void);

@@ -5,14 +5,14 @@
 #include <stdio.h>
 
 typedef struct Reading {
-    const Pod *pod;
+    const PodHistory *pod;
     bool activated;
     long last_query, last_reset; /* their epochs */
     Json *queries;               /* by epoch */
 } Reading;
 
 static void judge_query(Reading *reading, const char *epoch_text, const char *line) {
-    const Pod *pod = reading->pod;
+    const PodHistory *pod = reading->pod;
     long epoch = strtol(epoch_text, NULL, 10);
     bool wiped = !annotation(pod->now, "reset") || reading->last_reset >= reading->last_query;
     REQUIRE(reading->activated && epoch > reading->last_reset &&
@@ -23,7 +23,7 @@ static void judge_query(Reading *reading, const char *epoch_text, const char *li
 }
 
 static void judge_line(Reading *reading, const char *line) {
-    const Pod *pod = reading->pod;
+    const PodHistory *pod = reading->pod;
     if (strstr(line, "Sanitizer") || strstr(line, "runtime error:"))
         verdict_breach(RULE_PROCESSES, pod->born, "%s: %s", pod->name, line);
     char what[16], org[64], epoch[24];
@@ -40,7 +40,7 @@ static void judge_line(Reading *reading, const char *line) {
         judge_query(reading, epoch, line);
 }
 
-static void judge_log(const Pod *pod) {
+static void judge_log(const PodHistory *pod) {
     AUTO(json_free) Json *queries = json_empty_object();
     Reading reading = {.pod = pod, .queries = queries};
     AUTO(free) char *path = text_format("workers/%s.log", pod->name);

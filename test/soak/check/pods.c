@@ -8,10 +8,10 @@ static const char *const MOVES[] = {
     "hot_idle>hot",  "reserved>idle",       "idle>activating", "activating>hot_idle",
 };
 
-static Pod *pods;
+static PodHistory *pods;
 static Json *placeholders;
 
-Pod *pods_first(void) {
+PodHistory *pods_first(void) {
     return pods;
 }
 
@@ -24,7 +24,7 @@ Millis since_of(Json *line) {
     return timestamp_parse(annotation(line, "since"), &since) ? since : 0;
 }
 
-static void judge_move(const Pod *pod, Json *next) {
+static void judge_move(const PodHistory *pod, Json *next) {
     Json *last = pod->now;
     Millis at = JSON_INT(next, "at");
     AUTO(free) char *move = text_format("%s>%s", label(last, "state"), label(next, "state"));
@@ -41,7 +41,7 @@ static void judge_move(const Pod *pod, Json *next) {
             RULE_EXCLUSIVE, at, "%s changed its org", pod->name);
 }
 
-static void judge_marks(const Pod *pod, Json *line) {
+static void judge_marks(const PodHistory *pod, Json *line) {
     Millis at = JSON_INT(line, "at");
     REQUIRE(!JSON_BOOL(line, "terminating") || is_in(line, "retired"), RULE_UNDISTURBED, at,
             "%s was deleted while %s", pod->name, label(line, "state"));
@@ -52,11 +52,11 @@ static void judge_marks(const Pod *pod, Json *line) {
             label(line, "state"));
 }
 
-static Pod *pod_add(Json *line) {
+static PodHistory *pod_add(Json *line) {
     const char *uid = JSON_STRING(line, "uid");
-    Pod *pod = NEW(Pod, .uid = text_copy(uid), .now = json_object_get(line),
-                   .name = text_format("%s.%s", JSON_STRING(line, "pod"), uid),
-                   .born = JSON_INT(line, "at"), .queries = json_empty_object());
+    PodHistory *pod = NEW(PodHistory, .uid = text_copy(uid), .now = json_object_get(line),
+                          .name = text_format("%s.%s", JSON_STRING(line, "pod"), uid),
+                          .born = JSON_INT(line, "at"), .queries = json_empty_object());
     HASH_ADD_KEYPTR(hh, pods, pod->uid, strlen(pod->uid), pod);
     tally("pods", label(line, "pool"));
     REQUIRE(is_in(line, "idle") || is_in(line, "reserved"), RULE_LIFECYCLE, pod->born,
@@ -65,7 +65,7 @@ static Pod *pod_add(Json *line) {
     return pod;
 }
 
-static void pod_update(Pod *pod, Json *line) {
+static void pod_update(PodHistory *pod, Json *line) {
     judge_move(pod, line);
     sessions_judge_write(pod, line);
     if (is_in(pod->now, "hot_idle") && is_in(line, "retired"))
@@ -84,7 +84,7 @@ static void note_write(Json *line) {
         return;
     }
     const char *gone = JSON_STRING(line, "gone"), *uid = text_or(gone, JSON_STRING(line, "uid"));
-    Pod *pod;
+    PodHistory *pod;
     HASH_FIND_STR(pods, uid, pod);
     if (gone && pod) {
         pod->gone = true;

@@ -6,7 +6,7 @@
 
 #include "base/collections.h"
 
-typedef struct Pod {
+typedef struct PodHistory {
     char *uid;
     char *name; /* NAME.UID */
     Json *now;  /* its latest line in the record */
@@ -18,13 +18,13 @@ typedef struct Pod {
     Millis used_until;   /* when its latest client let go */
     Json *queries;       /* by epoch, how many the clients had answered */
     UT_hash_handle hh;
-} Pod;
+} PodHistory;
 
 void pods_replay(void);
 
 /* All workers that there ever were. */
-Pod *pods_first(void);
-#define PODS_FOREACH(pod) for (Pod * (pod) = pods_first(); (pod); (pod) = (pod)->hh.next)
+PodHistory *pods_first(void);
+#define PODS_FOREACH(pod) for (PodHistory * (pod) = pods_first(); (pod); (pod) = (pod)->hh.next)
 
 /* The other pods that are left, which hold places for headroom. */
 int pods_placeholders(void);

@@ -11,7 +11,7 @@ static long image_number(Json *line) {
     return strtol(strrchr(JSON_STRING(line, "image"), ':') + 1, NULL, 10);
 }
 
-static void judge_fit(const Pod *pod, Json *call) {
+static void judge_fit(const PodHistory *pod, Json *call) {
     Json *size = JSON_AT(pod->now, "requests"), *request = JSON_AT(call, "request");
     Millis granted = JSON_INT(call, "granted");
     bool chosen = JSON_AT(request, "cpu"), sized = chosen && same_size(size, request);
@@ -26,7 +26,7 @@ static void judge_fit(const Pod *pod, Json *call) {
 }
 
 /* Images only ever rise, so a shim that has handed one out has seen it. */
-static void judge_order(const Pod *pod, Json *call) {
+static void judge_order(const PodHistory *pod, Json *call) {
     if (!newest)
         newest = json_empty_object();
     Json *seen = json_ensure_object(json_ensure_object(newest, JSON_STRING(call, "shim")),
@@ -43,7 +43,7 @@ static void judge_order(const Pod *pod, Json *call) {
 
 /* A query may go unanswered, or come after its token has expired. Any other refusal means that
  * another session has been there. */
-static void judge_queries(Pod *pod, Json *call, Json *claim) {
+static void judge_queries(PodHistory *pod, Json *call, Json *claim) {
     int64_t answered = 0;
     JSON_FOREACH(query, JSON_AT(call, "queries")) {
         int64_t status = JSON_INT(query, "status");
@@ -60,13 +60,13 @@ static void judge_queries(Pod *pod, Json *call, Json *claim) {
     json_set(pod->queries, annotation(claim, "epoch"), json_int(answered));
 }
 
-static void judge_claim(Pod *pod, Json *claim) {
+static void judge_claim(PodHistory *pod, Json *claim) {
     Millis at = JSON_INT(claim, "at");
     REQUIRE((is_in(pod->now, "hot_idle") || is_in(pod->now, "activating")) &&
                 epoch_of(claim) == epoch_of(pod->now) + 1,
             RULE_EXCLUSIVE, at, "%s was claimed for epoch %" PRId64 " while %s in epoch %" PRId64,
             pod->name, epoch_of(claim), label(pod->now, "state"), epoch_of(pod->now));
-    Session *session = session_of(annotation(claim, "session"));
+    RecordedSession *session = session_of(annotation(claim, "session"));
     if (!session)
         return;
     Json *call = pod->session = json_restore(session->line);
@@ -85,7 +85,7 @@ static void judge_claim(Pod *pod, Json *claim) {
 }
 
 /* A write is seen after it happened, so an end that is seen too early certainly was. */
-static void judge_end(const Pod *pod, Json *next) {
+static void judge_end(const PodHistory *pod, Json *next) {
     Json *call = pod->session;
     Millis at = JSON_INT(next, "at");
     bool left = JSON_AT(call, "left") && at >= JSON_INT(call, "left");
@@ -111,7 +111,7 @@ static void judge_end(const Pod *pod, Json *next) {
 }
 
 /* A lease that a client was promised must be on the pod, or no other process would honour it. */
-static void judge_lease(const Pod *pod) {
+static void judge_lease(const PodHistory *pod) {
     Millis deadline = 0;
     REQUIRE(timestamp_parse(annotation(pod->now, "deadline"), &deadline) &&
                 deadline >= JSON_INT(pod->session, "lease"),
@@ -123,7 +123,7 @@ static const char *live_session(Json *line) {
     return is_in(line, "hot") ? annotation(line, "session") : NULL;
 }
 
-void sessions_judge_write(Pod *pod, Json *next) {
+void sessions_judge_write(PodHistory *pod, Json *next) {
     if (text_equal(live_session(pod->now), live_session(next)))
         return;
     if (pod->session) {
@@ -138,6 +138,6 @@ void sessions_judge_write(Pod *pod, Json *next) {
 }
 
 void sessions_judge_rest(void) {
-    for (const Session *session = sessions_first(); session; session = session->hh.next)
+    for (const RecordedSession *session = sessions_first(); session; session = session->hh.next)
         REQUIRE(session->claimed, RULE_DURABLE, 0, "no pod ever stored %s", session->line);
 }

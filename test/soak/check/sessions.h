@@ -4,7 +4,7 @@
 #include "pods.h"
 
 /* `next` is about to replace pod->now. */
-void sessions_judge_write(Pod *pod, Json *next);
+void sessions_judge_write(PodHistory *pod, Json *next);
 
 /* After the replay. */
 void sessions_judge_rest(void);

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-void child_start(Child *child, const char *label, const char *const words[]) {
+void child_start(SoakProcess *child, const char *label, const char *const words[]) {
     AUTO(free) char *name = text_format("%s.log", label);
     AUTO(free) char *path = record_path(name);
     int output = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
@@ -29,7 +29,7 @@ void child_start(Child *child, const char *label, const char *const words[]) {
     close(output);
 }
 
-bool child_reap(Child *child) {
+bool child_reap(SoakProcess *child) {
     int status;
     if (!child->pid || waitpid(child->pid, &status, WNOHANG) <= 0)
         return false;
@@ -38,12 +38,12 @@ bool child_reap(Child *child) {
     return true;
 }
 
-void child_signal(const Child *child, int signal_number) {
+void child_signal(const SoakProcess *child, int signal_number) {
     if (child->pid)
         kill(child->pid, signal_number);
 }
 
-const char *child_line(const Child *child) {
+const char *child_line(const SoakProcess *child) {
     static char *line;
     static size_t capacity;
     if (!child->log)
@@ -60,7 +60,7 @@ const char *child_line(const Child *child) {
     return line;
 }
 
-long child_memory(const Child *child) {
+long child_memory(const SoakProcess *child) {
     char path[32], text[128] = "";
     TEXT_PRINT(path, "/proc/%d/statm", child->pid);
     FILE *file = fopen(path, "re");

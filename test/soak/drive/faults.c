@@ -14,17 +14,17 @@
 #define DEPOSITION (22 * SECOND)
 #define POLL ((Millis)200)
 
-typedef enum Target {
+typedef enum FaultTarget {
     TARGET_SHIM,
     TARGET_LEADER,
     TARGET_CONTROLLER, /* whichever may be killed */
     TARGET_WORKER,
     TARGET_API_SERVER,
-} Target;
+} FaultTarget;
 
 typedef struct Card {
     const char *name;
-    Target target;
+    FaultTarget target;
     Millis lasts;
     int signal_number;
     const char *rules[2]; /* for the target's proxy */
@@ -72,7 +72,7 @@ static const Card CARDS[] = {
 
 typedef struct Fault {
     const Card *card;
-    Server *server;
+    SoakServer *server;
     Timer *timer;
 } Fault;
 
@@ -83,15 +83,15 @@ static Timer *dealer;
 static Millis deal_interval;
 static const char *cluster, *only_kind;
 static int dealt, active;
-static Child restart;
+static SoakProcess restart;
 
 static void on_proxy_answer(const HttpResponse *response, void *context) {
-    const Server *server = context;
+    const SoakServer *server = context;
     if (response->status != 200)
         give_up("the proxy of %s answers %d", server->name, response->status);
 }
 
-static void tell_proxy(Server *server, const char *method, const char *rule) {
+static void tell_proxy(SoakServer *server, const char *method, const char *rule) {
     AUTO(free) char *url = text_format("%s/faults", server->proxy_url);
     AUTO(free) char *text = text_format("{%s}", rule);
     AUTO(json_free) Json *body = json_tokener_parse(text);
@@ -105,7 +105,7 @@ static void tell_proxy(Server *server, const char *method, const char *rule) {
 
 static void heal(void *context) {
     Fault *fault = context;
-    Server *server = fault->server;
+    SoakServer *server = fault->server;
     if (!server && child_reap(&restart) && restart.status != 0)
         give_up("the API server did not come back");
     if (server ? server->told_to_end || (server->is_shim && !server->url) : restart.pid) {
@@ -122,7 +122,7 @@ static void heal(void *context) {
     active--;
 }
 
-static void begin(const Card *card, Server *server) {
+static void begin(const Card *card, SoakServer *server) {
     Fault *fault = NEW(Fault, .card = card, .server = server);
     fault->timer = timer_new(heal, fault);
     timer_start(fault->timer, card->lasts);
@@ -141,12 +141,12 @@ static void begin(const Card *card, Server *server) {
         tell_proxy(server, "POST", card->rules[i]);
 }
 
-static Server *find_victim(const Card *card) {
+static SoakServer *find_victim(const Card *card) {
     bool fatal = card->signal_number == SIGKILL || card->signal_number == SIGTERM;
     bool for_shim = card->target == TARGET_SHIM;
-    Server *victim = NULL;
+    SoakServer *victim = NULL;
     long sound = 0, fitting = 0;
-    for (Server *server = servers; server < servers + SERVERS; server++) {
+    for (SoakServer *server = servers; server < servers + SERVERS; server++) {
         if (server->is_shim != for_shim || server->faulty)
             continue;
         sound++;
@@ -185,7 +185,7 @@ static char *play(const Card *card) {
         AUTO(free) char *worker = watch_pick_worker(&aim, card->state);
         return worker && crash_worker(worker) ? TAKE(worker) : NULL;
     }
-    Server *server = card->target == TARGET_API_SERVER ? NULL : find_victim(card);
+    SoakServer *server = card->target == TARGET_API_SERVER ? NULL : find_victim(card);
     if (card->target == TARGET_API_SERVER ? restart.pid != 0 : !server)
         return NULL;
     begin(card, server);

@@ -12,11 +12,11 @@ enum {
     POLLS_PER_SAMPLE = 10
 };
 
-Server servers[SERVERS];
+SoakServer servers[SERVERS];
 static Timer *poll_timer;
 static bool stopping;
 
-static void launch(Server *server) {
+static void launch(SoakServer *server) {
     AUTO(free) char *name = text_format("%s.kubeconfig", server->name);
     AUTO(free) char *kubeconfig = record_path(name);
     FILE *file = fopen(kubeconfig, "we");
@@ -35,7 +35,7 @@ static void launch(Server *server) {
                                       "--auth=none", NULL});
 }
 
-static void read_log(Server *server) {
+static void read_log(SoakServer *server) {
     for (const char *text; (text = child_line(&server->process));) {
         AUTO(json_free) Json *line = json_tokener_parse(text);
         const char *message = JSON_STRING(line, "msg");
@@ -48,7 +48,7 @@ static void read_log(Server *server) {
     }
 }
 
-static void note_exit(Server *server) {
+static void note_exit(SoakServer *server) {
     record(RECORD_RUN, JSON_OBJECT({"exit", json_string(server->name)},
                                    {"status", json_int(server->process.status)},
                                    {"signal", json_int(server->told_to_end)}));
@@ -57,7 +57,7 @@ static void note_exit(Server *server) {
 }
 
 /* AddressSanitizer holds freed memory back, so its figures say nothing. */
-static void sample_memory(const Server *server) {
+static void sample_memory(const SoakServer *server) {
 #ifdef __SANITIZE_ADDRESS__
     (void)server;
 #else
@@ -71,7 +71,7 @@ static void poll_servers(void *context) {
     (void)context;
     static unsigned polls;
     polls++;
-    for (Server *server = servers; server < servers + SERVERS; server++) {
+    for (SoakServer *server = servers; server < servers + SERVERS; server++) {
         if (child_reap(&server->proxy))
             give_up("the proxy of %s has ended with the status %d", server->name,
                     server->proxy.status);
@@ -90,7 +90,7 @@ static void poll_servers(void *context) {
 
 void servers_start(const char *proxy, const char *controller, const char *shim) {
     for (int i = 0; i < SERVERS; i++) {
-        Server *server = &servers[i];
+        SoakServer *server = &servers[i];
         server->is_shim = i >= CONTROLLERS;
         int number = server->is_shim ? i - CONTROLLERS : i;
         server->immortal = number == 0;
@@ -106,14 +106,14 @@ void servers_start(const char *proxy, const char *controller, const char *shim) 
 
 bool servers_up(void) {
     int listening = 0, leading = 0;
-    for (const Server *server = servers; server < servers + SERVERS; server++) {
+    for (const SoakServer *server = servers; server < servers + SERVERS; server++) {
         listening += server->url != NULL;
         leading += server->leads;
     }
     return listening == SHIMS && leading > 0;
 }
 
-void server_end(Server *server, int signal_number) {
+void server_end(SoakServer *server, int signal_number) {
     if (server->told_to_end)
         return;
     server->told_to_end = signal_number;
@@ -124,7 +124,7 @@ void server_end(Server *server, int signal_number) {
 bool servers_stop(void) {
     stopping = true;
     bool stopped = true;
-    for (Server *server = servers; server < servers + SERVERS; server++) {
+    for (SoakServer *server = servers; server < servers + SERVERS; server++) {
         server_end(server, SIGTERM);
         stopped &= !server->process.pid;
     }

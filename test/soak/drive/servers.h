@@ -10,21 +10,21 @@ enum {
     SERVERS = CONTROLLERS + SHIMS
 };
 
-typedef struct Server {
+typedef struct SoakServer {
     char name[16];
     const char *program;
     bool is_shim;
     bool immortal; /* never killed, so that a leak has the whole run to show */
-    Child process, proxy;
+    SoakProcess process, proxy;
     char *proxy_url;
     char *url; /* of a shim that listens */
     bool leads;
     int told_to_end; /* the signal, if any */
     bool faulty;
-} Server;
+} SoakServer;
 
 /* The controllers come first. */
-extern Server servers[SERVERS];
+extern SoakServer servers[SERVERS];
 
 void servers_start(const char *proxy, const char *controller, const char *shim);
 
@@ -32,7 +32,7 @@ void servers_start(const char *proxy, const char *controller, const char *shim);
 bool servers_up(void);
 
 /* With SIGKILL or SIGTERM. */
-void server_end(Server *server, int signal_number);
+void server_end(SoakServer *server, int signal_number);
 
 /* Tells all to stop for good, and says whether they have. */
 bool servers_stop(void);

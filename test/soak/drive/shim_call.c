@@ -8,7 +8,7 @@
 #include <event2/buffer.h>
 
 struct ShimCall {
-    Server *shim;
+    SoakServer *shim;
     HttpCall *http;
     struct evbuffer *input;
     Json *last; /* the data of a stream's latest event, unless that was a session */
@@ -18,8 +18,8 @@ struct ShimCall {
 
 /* Shims that race for one org's workers cost the API server twice the calls, so a busy org mostly
  * keeps to one. */
-static Server *choose_shim(const Tenant *tenant, Dice *dice) {
-    Server *shims = servers + CONTROLLERS;
+static SoakServer *choose_shim(const Tenant *tenant, Dice *dice) {
+    SoakServer *shims = servers + CONTROLLERS;
     bool roams = tenant->temper != TEMPER_BUSY || dice_roll(dice, 10) == 0;
     long first = roams ? dice_roll(dice, SHIMS) : tenant - TENANTS;
     for (long i = 0; i < SHIMS; i++)

@@ -27,11 +27,11 @@ enum {
     WIRE_BYTES = 2
 };
 
-typedef struct Bytes {
+typedef struct ProtobufBytes {
     const char *at, *end; /* NULL for an absent field */
-} Bytes;
+} ProtobufBytes;
 
-static uint64_t take_number(Bytes *bytes) {
+static uint64_t take_number(ProtobufBytes *bytes) {
     uint64_t number = 0;
     for (int shift = 0; bytes->at < bytes->end && shift < 64; shift += 7) {
         unsigned char byte = (unsigned char)*bytes->at++;
@@ -43,36 +43,36 @@ static uint64_t take_number(Bytes *bytes) {
 }
 
 /* The next string or message with this number. Pods have no fields of a fixed width. */
-static Bytes take_field(Bytes *message, uint64_t wanted) {
+static ProtobufBytes take_field(ProtobufBytes *message, uint64_t wanted) {
     while (message->at != message->end) {
         uint64_t tag = take_number(message), size = take_number(message);
         if ((tag & 7) != WIRE_BYTES)
             continue;
         if (size > (uint64_t)(message->end - message->at))
             break;
-        const Bytes found = {message->at, message->at + size};
+        const ProtobufBytes found = {message->at, message->at + size};
         message->at = found.end;
         if (tag >> 3 == wanted)
             return found;
     }
-    return (Bytes){0};
+    return (ProtobufBytes){0};
 }
 
-static Bytes field(Bytes message, uint64_t number) {
+static ProtobufBytes field(ProtobufBytes message, uint64_t number) {
     return take_field(&message, number);
 }
 
-static Json *text_of(Bytes bytes) {
+static Json *text_of(ProtobufBytes bytes) {
     return bytes.at ? json_object_new_string_len(bytes.at, (int)(bytes.end - bytes.at)) : NULL;
 }
 
-static Json *quantity_of(Bytes bytes) {
+static Json *quantity_of(ProtobufBytes bytes) {
     return text_of(field(bytes, QUANTITY_TEXT));
 }
 
-static Json *map_of(Bytes message, uint64_t number, Json *(*value_of)(Bytes)) {
+static Json *map_of(ProtobufBytes message, uint64_t number, Json *(*value_of)(ProtobufBytes)) {
     Json *map = json_empty_object();
-    for (Bytes pair; (pair = take_field(&message, number)).at;) {
+    for (ProtobufBytes pair; (pair = take_field(&message, number)).at;) {
         AUTO(json_free) Json *key = text_of(field(pair, PAIR_KEY));
         const char *name = text_or(json_as_string(key), "");
         json_set(map, text_or(text_after(name, "hotpool.dev/"), name),
@@ -82,10 +82,10 @@ static Json *map_of(Bytes message, uint64_t number, Json *(*value_of)(Bytes)) {
 }
 
 Json *stored_pod_decode(const char *data, size_t size) {
-    const Bytes pod = field((Bytes){data + MAGIC_SIZE, data + size}, ENVELOPE_RAW);
-    const Bytes meta = field(pod, POD_METADATA), status = field(pod, POD_STATUS);
-    const Bytes container = field(field(pod, POD_SPEC), SPEC_CONTAINERS);
-    const Bytes resources = field(container, CONTAINER_RESOURCES);
+    const ProtobufBytes pod = field((ProtobufBytes){data + MAGIC_SIZE, data + size}, ENVELOPE_RAW);
+    const ProtobufBytes meta = field(pod, POD_METADATA), status = field(pod, POD_STATUS);
+    const ProtobufBytes container = field(field(pod, POD_SPEC), SPEC_CONTAINERS);
+    const ProtobufBytes resources = field(container, CONTAINER_RESOURCES);
     AUTO(json_free) Json *conditions = map_of(status, STATUS_CONDITIONS, text_of);
     return JSON_OBJECT(
         {"pod", text_of(field(meta, META_NAME))}, {"uid", text_of(field(meta, META_UID))},

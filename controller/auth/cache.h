@@ -1,0 +1,60 @@
+/* The API server's latest word on each token and on each permission, and the reviews that fetch it.
+ *
+ * An entry outlives its use as a verdict: that it once allowed is what makes a caller known, and a
+ * known caller's reviews bypass the throttles. Such entries are evicted only by their own kind. */
+#pragma once
+
+#include "auth/review.h"
+#include "auth/throttle.h"
+#include "base/collections.h"
+
+typedef struct AuthCache AuthCache;
+typedef struct Review Review;
+
+typedef enum AuthCacheState {
+    AUTH_CACHE_UNKNOWN,
+    AUTH_CACHE_ALLOWED,
+    AUTH_CACHE_DENIED,
+} AuthCacheState;
+
+/* Times are on the steady clock. */
+typedef struct AuthCacheEntry {
+    UT_hash_handle hh;
+    struct AuthCacheEntry *prev, *next;
+    ReviewKind kind;
+    AuthCacheState state;
+    Millis asked_at; /* no later than when the review that gave the state was sent */
+    Millis answered_at;
+    Millis failed_at; /* when a review last got no answer */
+    Millis used_at;
+    Principal *principal; /* of a token that is allowed */
+    Review *review;       /* under way */
+    AuthCheck *waiters;
+    char key[];
+} AuthCacheEntry;
+
+/* `reviewed` runs when a review is over, with or without an answer. */
+AuthCache *auth_cache_new(KubeClient *client, void (*reviewed)(AuthCacheEntry *entry));
+void auth_cache_free(AuthCache *cache);
+
+/* NULL if there is none. An entry without a review may go with the next auth_entry_add(). */
+AuthCacheEntry *auth_entry_find(AuthCache *cache, const char *key);
+AuthCacheEntry *auth_entry_add(AuthCache *cache, ReviewKind kind, const char *key);
+
+/* Whether `source` has caused too many denials to be given a review now. */
+bool auth_cache_refuse(const AuthCache *cache, const char *source);
+
+/* Has the API server asked, at the expense of `source`. Takes the body over. */
+void auth_entry_review(AuthCache *cache, AuthCacheEntry *entry, const char *source, Json *body);
+
+/* Whether the review is waiting for a source that is being refused. */
+bool auth_entry_hopeless(const AuthCacheEntry *entry);
+
+/* Drops the review if it is still waiting for its throttle. */
+void auth_entry_withdraw(AuthCacheEntry *entry);
+
+/* For how long reviews have been waiting with none answered. */
+Millis auth_cache_silence(const AuthCache *cache);
+
+/* Whether reviews have just failed to reach the API server, or it has fallen silent. */
+bool auth_cache_out_of_reach(const AuthCache *cache);

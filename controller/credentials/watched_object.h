@@ -1,0 +1,44 @@
+/* One Secret or ConfigMap, followed and written by name. It needs only the verbs list, watch, patch
+ * and create, and each of its calls can be confined by `resourceNames`. */
+#pragma once
+
+#include "base/loop.h"
+#include "kube/client.h"
+
+#define SIGNING_KEY_SECRET "hotpool-signing-key"
+#define SERVING_SECRET "hotpool-shim-tls"
+#define AUTHORITY_SECRET "hotpool-ca"
+#define AUTHORITY_CONFIG_MAP "hotpool-ca"
+
+#define SIGNING_KEY_ENTRY "key.pem"
+#define CERTIFICATE_ENTRY "tls.crt"
+#define CERTIFICATE_KEY_ENTRY "tls.key"
+#define AUTHORITY_ENTRY "ca.crt"
+
+/* Holds the hash of the certificate that hotpool wrote. A plain mark of ownership would outlive
+ * the day on which someone puts a certificate of their own into the same Secret. */
+#define ISSUED_ANNOTATION "hotpool.dev/issued"
+
+typedef struct WatchedObject WatchedObject;
+
+/* `changed` runs after the first look, after each change, and when a write is over or is due to be
+ * tried again. It may free the object. */
+WatchedObject *watched_object_new(KubeClient *client, const KubeResource *resource,
+                                  const char *namespace, const char *name, Callback *changed,
+                                  void *context);
+void watched_object_free(WatchedObject *watched);
+
+/* Whether it has been looked for, and no write is in flight or backing off. */
+bool watched_object_settled(const WatchedObject *watched);
+bool watched_object_exists(const WatchedObject *watched);
+bool watched_object_namespace_gone(const WatchedObject *watched);
+
+/* Whether its certificate is the one that hotpool wrote. */
+bool watched_object_is_issued(const WatchedObject *watched);
+
+/* The decoded text of an entry, or NULL. */
+const char *watched_object_text(const WatchedObject *watched, const char *entry);
+
+/* Sets the entries, an object of strings that is taken over. The write fails unless the object is
+ * still as it was last seen, or is still missing. */
+void watched_object_write(WatchedObject *watched, Json *entries);

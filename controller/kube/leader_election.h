@@ -1,0 +1,33 @@
+/* Leader election on a Lease, timed by each process's own steady clock. */
+#pragma once
+
+#include "base/loop.h"
+#include "kube/client.h"
+
+extern const KubeResource KUBE_LEASES;
+
+typedef struct LeaderElector LeaderElector;
+
+typedef struct LeaderElectorOptions {
+    const char *namespace;
+    const char *name;
+    Callback *gained;
+    Callback *lost; /* stop writing; the process contends again by itself */
+    void *context;
+} LeaderElectorOptions;
+
+/* Starts to contend. */
+LeaderElector *leader_elector_new(KubeClient *client, const LeaderElectorOptions *options);
+void leader_elector_free(LeaderElector *lease);
+
+/* Whether this process leads at this instant. It reads the clock, so it is right even when a paused
+ * process has only just resumed and `lost` has yet to run. */
+bool leader_elector_is_leading(const LeaderElector *lease);
+
+/* For how long this process has led with every renewal succeeding on time; 0 if the latest one
+ * failed or is overdue. */
+Millis leader_elector_steady_for(const LeaderElector *lease);
+
+/* Stops contending and, if leading, hands the Lease back so that a standby takes over at once.
+ * `lost` does not run. `done` runs on a later turn, within 2 s. */
+void leader_elector_resign(LeaderElector *lease, Callback *done, void *context);

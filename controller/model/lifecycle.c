@@ -1,0 +1,75 @@
+#include "model/lifecycle.h"
+
+#include "base/duration.h"
+#include "model/keys.h"
+
+#include <inttypes.h>
+
+static const char *const STATE_NAMES[WORKER_STATES] = {"idle", "reserved", "activating",
+                                                       "hot",  "hot_idle", "retired"};
+
+const char *worker_state_name(WorkerState state) {
+    return STATE_NAMES[state];
+}
+
+bool lifecycle_equal(const WorkerLifecycle *a, const WorkerLifecycle *b) {
+    return a->state == b->state && a->evictable == b->evictable && a->since == b->since &&
+           a->activated_at == b->activated_at && a->deadline == b->deadline && a->ttl == b->ttl &&
+           a->epoch == b->epoch && text_equal(a->request.text, b->request.text) &&
+           text_equal(a->session.text, b->session.text);
+}
+
+static int64_t decode_epoch(const char *text) {
+    int64_t epoch = strtoll(text_or(text, "0"), NULL, 10);
+    return epoch > 0 && epoch < INT64_MAX ? epoch : 0;
+}
+
+WorkerLifecycle lifecycle_decode(Json *metadata) {
+    Json *annotations = JSON_AT(metadata, "annotations");
+    int state =
+        text_index(JSON_STRING(metadata, "labels", LABEL_STATE), STATE_NAMES, WORKER_STATES);
+    WorkerLifecycle lifecycle = {
+        /* A mangled state reads as hot, which is safe: the worker is never handed out, keeps any
+         * session until its deadline, and is retired then. */
+        .state = state < 0 ? WORKER_HOT : (WorkerState)state,
+        .evictable = text_equal(JSON_STRING(annotations, ANNOTATION_SAFE_TO_EVICT), "true"),
+        .since = field_instant(annotations, ANNOTATION_SINCE),
+        .activated_at = field_instant(annotations, ANNOTATION_ACTIVATED_AT),
+        .deadline = field_instant(annotations, ANNOTATION_DEADLINE),
+        .ttl = TTL_INHERITED,
+        .epoch = decode_epoch(JSON_STRING(annotations, ANNOTATION_EPOCH)),
+    };
+    Error ignored;
+    (void)field_duration(annotations, ANNOTATION_TTL, &lifecycle.ttl, &ignored);
+    TEXT_SET(lifecycle.request.text, JSON_STRING(annotations, ANNOTATION_REQUEST));
+    TEXT_SET(lifecycle.session.text, JSON_STRING(annotations, ANNOTATION_SESSION));
+    return lifecycle;
+}
+
+static Json *encode_instant(Millis instant) {
+    return instant ? json_string(timestamp_format(instant).text) : NULL;
+}
+
+void lifecycle_encode(const WorkerLifecycle *lifecycle, Json *metadata) {
+    json_set(json_ensure_object(metadata, "labels"), LABEL_STATE,
+             json_string(STATE_NAMES[lifecycle->state]));
+
+    char epoch[24];
+    TEXT_PRINT(epoch, "%" PRId64, lifecycle->epoch);
+    const JsonField fields[] = {
+        {ANNOTATION_SINCE, encode_instant(lifecycle->since)},
+        {ANNOTATION_ACTIVATED_AT, encode_instant(lifecycle->activated_at)},
+        {ANNOTATION_DEADLINE, encode_instant(lifecycle->deadline)},
+        {ANNOTATION_TTL, lifecycle->ttl == TTL_INHERITED
+                             ? NULL
+                             : json_string(duration_format(lifecycle->ttl).text)},
+        {ANNOTATION_EPOCH, json_string(epoch)},
+        {ANNOTATION_REQUEST, json_string(text_or(lifecycle->request.text, NULL))},
+        {ANNOTATION_SESSION, json_string(text_or(lifecycle->session.text, NULL))},
+        {ANNOTATION_SAFE_TO_EVICT, json_string(lifecycle->evictable ? "true" : "false")},
+        {ANNOTATION_DO_NOT_DISRUPT, json_string(lifecycle->evictable ? "false" : "true")},
+    };
+    Json *annotations = json_ensure_object(metadata, "annotations");
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        json_set(annotations, fields[i].key, fields[i].value);
+}

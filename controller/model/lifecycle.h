@@ -1,0 +1,53 @@
+/* Where a worker stands in its lifecycle. This is all that hotpool ever changes on a pod, and each
+ * change replaces it whole, in one conditional write. */
+#pragma once
+
+#include "model/request.h"
+
+typedef enum WorkerState {
+    WORKER_IDLE,       /* booting for nobody in particular */
+    WORKER_RESERVED,   /* booting for one request */
+    WORKER_ACTIVATING, /* being activated, or activated and not yet taken */
+    WORKER_HOT,        /* in a session, or being reset after one */
+    WORKER_HOT_IDLE,   /* parked */
+    WORKER_RETIRED,
+} WorkerState;
+
+enum {
+    WORKER_STATES = WORKER_RETIRED + 1
+};
+
+const char *worker_state_name(WorkerState state);
+
+static inline bool worker_state_is_starting(WorkerState state) {
+    return state <= WORKER_ACTIVATING;
+}
+
+/* Empty for none. */
+typedef struct SessionHash {
+    char text[33];
+} SessionHash;
+
+/* A TTL that defers to the next level: from the request to the org, and from there to the pool. */
+#define TTL_INHERITED ((Millis)-1)
+
+/* Instants are on the wall clock, and 0 if there is none. */
+typedef struct WorkerLifecycle {
+    WorkerState state;
+    bool evictable;      /* autoscalers may move it */
+    Millis since;        /* when it entered the state */
+    Millis activated_at; /* when it became usable */
+    Millis deadline;     /* for the take, the lease or the reset that is under way */
+    Millis ttl;          /* what its latest session asked for */
+    int64_t epoch;       /* how often it has been claimed */
+    RequestName request; /* whom it was started for */
+    SessionHash session;
+} WorkerLifecycle;
+
+bool lifecycle_equal(const WorkerLifecycle *a, const WorkerLifecycle *b);
+
+/* Reads a pod's metadata. */
+WorkerLifecycle lifecycle_decode(Json *metadata);
+
+/* Sets the label and the annotations in `metadata`, with null for those that must be absent. */
+void lifecycle_encode(const WorkerLifecycle *lifecycle, Json *metadata);

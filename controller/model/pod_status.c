@@ -1,0 +1,94 @@
+#include "model/pod_status.h"
+
+#include <inttypes.h>
+
+static void set_reason(PodStatus *pod_status, const char *reason, const char *message) {
+    text_replace(&pod_status->reason, reason);
+    text_replace(&pod_status->message, message);
+}
+
+/* The first container, init containers included, whose state passes the test. */
+static Json *find_container(Json *status, bool (*test)(Json *state)) {
+    static const char *const LISTS[] = {"initContainerStatuses", "containerStatuses"};
+    for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
+        Json *containers = JSON_AT(status, LISTS[i]);
+        JSON_FOREACH(container, containers)
+            if (test(JSON_AT(container, "state")))
+                return container;
+    }
+    return NULL;
+}
+
+static bool has_failed(Json *state) {
+    return JSON_INT(state, "terminated", "exitCode") != 0;
+}
+
+static bool is_stuck(Json *state) {
+    const char *reason = JSON_STRING(state, "waiting", "reason");
+    return reason && !text_equal(reason, "ContainerCreating") &&
+           !text_equal(reason, "PodInitializing");
+}
+
+static void explain_exit(PodStatus *pod_status, Json *status, Json *own) {
+    Json *container =
+        JSON_AT(own, "state", "terminated") ? own : find_container(status, has_failed);
+    Json *end = JSON_AT(container, "state", "terminated");
+    if (JSON_STRING(status, "reason") || !end) {
+        set_reason(pod_status, text_or(JSON_STRING(status, "reason"), "Failed"),
+                   text_or(JSON_STRING(status, "message"), "its pod has ended"));
+        return;
+    }
+    const char *reason = text_or(JSON_STRING(end, "reason"), "Error");
+    const char *detail = JSON_STRING(end, "message");
+    AUTO(free)
+    char *message =
+        text_format("container %s exited with code %" PRId64 " (%s)%s%s",
+                    text_or(JSON_STRING(container, "name"), "?"), JSON_INT(end, "exitCode"), reason,
+                    detail ? ": " : "", text_or(detail, ""));
+    set_reason(pod_status, reason, message);
+}
+
+static void explain_wait(PodStatus *pod_status, Json *status, Json *own) {
+    Json *scheduled = json_find(JSON_AT(status, "conditions"), "type", "PodScheduled");
+    Json *stuck = JSON_AT(find_container(status, is_stuck), "state", "waiting");
+    pod_status->stuck = stuck;
+    if (stuck)
+        set_reason(pod_status, JSON_STRING(stuck, "reason"), JSON_STRING(stuck, "message"));
+    else if (text_equal(JSON_STRING(scheduled, "status"), "False"))
+        set_reason(pod_status, text_or(JSON_STRING(scheduled, "reason"), "Unschedulable"),
+                   JSON_STRING(scheduled, "message"));
+    else if (!pod_status->scheduled_at)
+        set_reason(pod_status, "Scheduling", "waiting for a node");
+    else if (!pod_status->addressed_at || JSON_AT(own, "state", "waiting"))
+        set_reason(pod_status, "ContainerCreating", "waiting for its container to start");
+    else
+        set_reason(pod_status, NULL, NULL);
+}
+
+static void decode_readiness(PodStatus *pod_status, Json *status, Millis now) {
+    Json *condition = json_find(JSON_AT(status, "conditions"), "type", "Ready");
+    pod_status->ready = text_equal(JSON_STRING(condition, "status"), "True");
+    pod_status->was_ready |= pod_status->ready;
+    Millis changed = field_instant(condition, "lastTransitionTime");
+    if (pod_status->ready)
+        pod_status->unready_since = 0;
+    else if (changed || !pod_status->unready_since)
+        pod_status->unready_since = changed ? changed : now;
+}
+
+void pod_status_decode(PodStatus *pod_status, Json *pod, const char *container, Millis now) {
+    Json *status = JSON_AT(pod, "status");
+    Json *own = json_find(JSON_AT(status, "containerStatuses"), "name", container);
+    const char *phase = JSON_STRING(status, "phase");
+
+    if (!pod_status->addressed_at && JSON_STRING(status, "podIP"))
+        pod_status->addressed_at = now;
+    if (!pod_status->scheduled_at &&
+        (pod_status->addressed_at || JSON_STRING(pod, "spec", "nodeName")))
+        pod_status->scheduled_at = now;
+    pod_status->terminating |= JSON_AT(pod, "metadata", "deletionTimestamp") != NULL;
+    pod_status->exited = JSON_AT(own, "state", "terminated") || text_equal(phase, "Failed") ||
+                         text_equal(phase, "Succeeded");
+    decode_readiness(pod_status, status, now);
+    (pod_status->exited ? explain_exit : explain_wait)(pod_status, status, own);
+}

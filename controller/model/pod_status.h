@@ -1,0 +1,22 @@
+/* What Kubernetes reports of a pod. */
+#pragma once
+
+#include "model/meta.h"
+
+/* Instants are when this process first saw the fact, or 0. */
+typedef struct PodStatus {
+    bool ready;
+    bool was_ready;
+    bool exited;
+    bool terminating;
+    bool resized; /* its resources differ from its profile */
+    bool stuck;   /* a container cannot be started, and waiting alone may not help */
+    Millis unready_since;
+    Millis scheduled_at;
+    Millis addressed_at;
+    char *reason; /* why it is not running, with `message`; NULL while it is */
+    char *message;
+} PodStatus;
+
+/* Updates all but `resized`. `container` names the worker among the pod's containers. */
+void pod_status_decode(PodStatus *pod_status, Json *pod, const char *container, Millis now);

@@ -1,0 +1,259 @@
+/* When a parked worker goes depends on its TTL, its age, its health, the floors, the ceiling and on
+ * which others go before it. So rather than restate those rules, this plays the controller's own
+ * plan forward, from each review to the next, as if no session began or ended. The version reaper
+ * serves the whole pool and is left out: an outdated worker may go sooner. */
+#include "plugin/retirement_forecast.h"
+
+#include "http/client.h"
+#include "model/org_index.h"
+#include "plugin/document.h"
+#include "policy/floor.h"
+#include "policy/health.h"
+#include "policy/match.h"
+#include "policy/plan.h"
+
+#include <inttypes.h>
+
+/* An org with thousands of parked workers is played in coarser steps, a second for 10,000. */
+enum {
+    WORKERS_PER_MILLISECOND = 10
+};
+
+static Millis play_review(Org *org, Millis at, Millis now) {
+    AUTO(plan_free)
+    Plan *plan = plan_new(org, &(PlanInputs){.now = at, .leases_safe_until = NEVER});
+    for (size_t i = 0; at == now && i < plan->spared_count; i++)
+        worker_view_of(plan->spared[i])->protected = true;
+    for (size_t i = 0; i < plan->step_count; i++) {
+        const Step *step = &plan->steps[i];
+        if (step->kind != STEP_MOVE || step->transition.to.state != WORKER_RETIRED)
+            continue;
+        bool parked = step->worker->lifecycle.state == WORKER_HOT_IDLE;
+        if (!parked && at > now)
+            continue;
+        worker_view_of(step->worker)->ends_at = at;
+        worker_view_of(step->worker)->end = step->transition.cause;
+        if (parked) {
+            org_remove_worker(step->worker);
+            org_add_unowned_worker(org, step->worker);
+        }
+    }
+    return plan->review_at;
+}
+
+void retirement_forecast_all(Snapshot *snapshot) {
+    for (Org *org = snapshot->orgs; org; org = org->hh.next) {
+        Millis stride = org->workers[WORKER_HOT_IDLE].count / WORKERS_PER_MILLISECOND;
+        Millis at = snapshot->now;
+        do
+            at = millis_max(play_review(org, at, snapshot->now), at + stride);
+        while (at < NEVER && org->workers[WORKER_HOT_IDLE].count);
+        org_reindex_workers(org);
+    }
+}
+
+Phrase profile_phrase(Profile profile) {
+    return phrase("%s cpu, %s", quantity_format(profile.cpu, RESOURCE_CPU).text,
+                  quantity_format(profile.memory, RESOURCE_MEMORY).text);
+}
+
+static bool is_outdated(const Worker *worker) {
+    return org_has_version(worker->org) && !match_is_current(worker);
+}
+
+static bool is_unready(const Worker *worker, Millis now) {
+    WorkerState state = worker->lifecycle.state;
+    return (state == WORKER_HOT || state == WORKER_HOT_IDLE) && !health_is_good(worker, now);
+}
+
+/* Whether a floor keeps it past its TTL, now or later. */
+static bool outlasts_ttl(const WorkerView *view) {
+    const Worker *worker = &view->worker;
+    Millis expiry = floor_expiry(worker);
+    return view->protected ||
+           (match_is_current(worker) && floor_for(worker->org, worker->profile, expiry) > 0 &&
+            view->ends_at >
+                expiry + worker->org->workers[WORKER_HOT_IDLE].count / WORKERS_PER_MILLISECOND);
+}
+
+/* The setting that keeps it. */
+static Phrase keeper_of(const Worker *worker, Millis now) {
+    const OrgSpec *spec = &worker->org->spec;
+    int64_t size = floor_for(worker->org, worker->profile, now);
+    bool is_default = profile_equal(worker->profile, worker->org->profile);
+    if (is_default && size == spec->floor)
+        return phrase("the floor of %" PRId64, size);
+    return phrase(is_default && size == spec->prewarm ? "the prewarm of %" PRId64
+                                                      : "the profile floor of %" PRId64,
+                  size);
+}
+
+/* Its notice, without the worker's name in front. */
+static Phrase condition_of(const Worker *worker) {
+    const Notice notice = worker_notice(worker, REFUSAL_NONE);
+    return phrase("%s (%s)", strchr(notice.message, ':') + 2, notice.reason);
+}
+
+static Phrase end_reason(const WorkerView *view) {
+    const Worker *worker = &view->worker;
+    const Org *org = worker->org;
+    switch (view->end) {
+    case CAUSE_EXPIRED:
+        if (!outlasts_ttl(view))
+            return phrase("its TTL of %s is up",
+                          duration_format(floor_expiry(worker) - worker->lifecycle.since).text);
+        if (view->ends_at < floor_lapses_at(org))
+            return phrase("other workers fill the floor");
+        return phrase("the org has had no session for its floorMaxIdle of %s",
+                      duration_format(org->spec.floor_max_idle).text);
+    case CAUSE_TOO_OLD:
+        return phrase("it has reached the pool's maxWorkerAge of %s",
+                      duration_format(org->pool->spec.max_worker_age).text);
+    case CAUSE_OVER_CEILING:
+        return phrase("the org has more parked than its maxHotIdle allows");
+    case CAUSE_OVER_CAP:
+        return phrase("the org has its maxWorkers parked already");
+    case CAUSE_UNREADY:
+        return phrase("it has been unready for %s", duration_format(UNREADY_LIMIT).text);
+    case CAUSE_DRAINED:
+        return phrase("its org or its pool is being deleted");
+    case CAUSE_OUTDATED:
+        return phrase("it is of an old version");
+    case CAUSE_RESET_FAILED:
+        return phrase("its release was never finished");
+    default:
+        return condition_of(worker);
+    }
+}
+
+static Phrase parked_brief(const WorkerView *view, Millis now) {
+    const Worker *worker = &view->worker;
+    const DurationText left = rough_duration(view->ends_at - now);
+    if (!org_has_version(worker->org) && view->ends_at == NEVER)
+        return phrase("not while the org has no version");
+    if (is_outdated(worker))
+        return phrase("within %s (outdated)", left.text);
+    if (!outlasts_ttl(view) || is_unready(worker, now))
+        return view->end == CAUSE_EXPIRED ? phrase("in %s", left.text)
+                                          : phrase("in %s (%s)", left.text, cause_name(view->end));
+    const Phrase kept = view->ends_at == NEVER ? phrase("kept by floor")
+                                               : phrase("kept by floor for %s", left.text);
+    return view->protected ? kept
+                           : phrase("in %s, then kept by floor",
+                                    rough_duration(floor_expiry(worker) - now).text);
+}
+
+Phrase retirement_brief(const WorkerView *view, Millis now) {
+    const Worker *worker = &view->worker;
+    const WorkerLifecycle *lifecycle = &worker->lifecycle;
+    if (lifecycle->state == WORKER_RETIRED)
+        return phrase("leaving");
+    if (view->ends_at <= now)
+        return phrase("now (%s)", cause_name(view->end));
+    if (lifecycle->state == WORKER_HOT_IDLE)
+        return parked_brief(view, now);
+    if (lifecycle->state != WORKER_HOT)
+        return phrase("starting (%s)", worker_notice(worker, REFUSAL_NONE).reason);
+    if (!lifecycle->session.text[0])
+        return phrase("being reset");
+    return lifecycle->deadline > now
+               ? phrase("lease ends in %s", rough_duration(lifecycle->deadline - now).text)
+               : phrase("lease has run out");
+}
+
+static Phrase parked_outlook(const WorkerView *view, Millis now) {
+    const Worker *worker = &view->worker;
+    const DurationText left = rough_duration(view->ends_at - now);
+    const Phrase end = view->ends_at == NEVER
+                           ? (Phrase){""}
+                           : phrase(" It goes in %s, when %s.", left.text, end_reason(view).text);
+    if (is_outdated(worker))
+        return phrase(" It is of an old version, so no session gets it. The pool retires one such "
+                      "every %s, and this one within %s.",
+                      duration_format(worker->org->pool->spec.reap_interval).text, left.text);
+    if (is_unready(worker, now))
+        return phrase(" It is not Ready, so no session gets it.%s", end.text);
+    if (!org_has_version(worker->org))
+        return phrase(" No TTL runs out while the org has no version.%s", end.text);
+    if (view->protected)
+        return phrase(" Its TTL is up, and %s keeps it.%s", keeper_of(worker, now).text, end.text);
+    if (outlasts_ttl(view))
+        return phrase(" Its TTL is up in %s, and then %s keeps it.%s",
+                      rough_duration(floor_expiry(worker) - now).text, keeper_of(worker, now).text,
+                      end.text);
+    return end;
+}
+
+static Phrase session_story(const Worker *worker, Millis now) {
+    const WorkerLifecycle *lifecycle = &worker->lifecycle;
+    if (!lifecycle->session.text[0])
+        return phrase("Its session has ended, and it is being reset.");
+    return phrase("In a session for %s%s%s. %s%s", rough_duration(now - lifecycle->since).text,
+                  worker->holder ? ", held by " : "", text_or(worker->holder, ""),
+                  lifecycle->deadline > now
+                      ? phrase("The lease ends in %s unless it is renewed.",
+                               rough_duration(lifecycle->deadline - now).text)
+                            .text
+                      : "The lease has run out, so it is about to be retired.",
+                  is_unready(worker, now) ? " It is not Ready."
+                  : is_outdated(worker)   ? " It is of an old version, and gets no other session."
+                                          : "");
+}
+
+Phrase retirement_sentences(const WorkerView *view, Millis now) {
+    const Worker *worker = &view->worker;
+    const WorkerLifecycle *lifecycle = &worker->lifecycle;
+    const DurationText since = rough_duration(now - lifecycle->since);
+    if (lifecycle->state == WORKER_RETIRED)
+        return phrase("Retired %s ago. It holds a place in the pool until its pod is gone.",
+                      since.text);
+    if (view->ends_at <= now)
+        return phrase("Due to be retired: %s.", end_reason(view).text);
+    if (lifecycle->state == WORKER_HOT)
+        return session_story(worker, now);
+    if (lifecycle->state != WORKER_HOT_IDLE)
+        return phrase("Starting for %s: %s.", rough_duration(now - worker->created).text,
+                      condition_of(worker).text);
+    return phrase("Parked for %s%s.%s%s", since.text,
+                  profile_equal(worker->profile, worker->org->profile)
+                      ? ""
+                      : phrase(", for requests of %s", profile_phrase(worker->profile).text).text,
+                  parked_outlook(view, now).text,
+                  lifecycle->evictable ? "" : " It is pinned: autoscalers leave it alone.");
+}
+
+Style retirement_style(const WorkerView *view, Millis now) {
+    const Worker *worker = &view->worker;
+    if (worker->lifecycle.state == WORKER_RETIRED)
+        return STYLE_DIM;
+    if (worker->pod_status.stuck || worker->pod_status.exited || is_unready(worker, now))
+        return STYLE_BAD;
+    if (worker_state_is_starting(worker->lifecycle.state) || is_outdated(worker))
+        return STYLE_WARY;
+    return worker->lifecycle.state == WORKER_HOT_IDLE ? STYLE_GOOD : STYLE_PLAIN;
+}
+
+Json *worker_view_encode(const WorkerView *view, Millis now) {
+    const Worker *worker = &view->worker;
+    const WorkerLifecycle *lifecycle = &worker->lifecycle;
+    const Org *org = worker->org;
+    bool parked = lifecycle->state == WORKER_HOT_IDLE;
+    return JSON_OBJECT(
+        {"name", json_string(worker->name)}, {"namespace", json_string(org->pool->namespace)},
+        {"org", json_string(org->name)}, {"pool", json_string(org->pool->name)},
+        {"state", json_string(worker_state_name(lifecycle->state))},
+        {"since", document_instant(lifecycle->since)}, {"profile", profile_encode(worker->profile)},
+        {"version", json_string(worker->version.text)},
+        {"outdated", json_boolean(is_outdated(worker))},
+        {"address", worker->ip ? json_string(host_port(worker->ip, worker->port).text) : NULL},
+        {"node", json_string(view->node)}, {"sessions", json_int(lifecycle->epoch)},
+        {"holder", json_string(worker->holder)},
+        {"leaseExpiresAt",
+         document_instant(lifecycle->state == WORKER_HOT ? lifecycle->deadline : 0)},
+        {"expiresAt", document_instant(parked ? floor_expiry(worker) : 0)},
+        {"floorProtected", json_boolean(view->protected)},
+        {"pinned", json_boolean(parked && !lifecycle->evictable)},
+        {"retiresAt", document_instant(view->ends_at)},
+        {"retirementReason", json_string(view->end ? cause_name(view->end) : NULL)},
+        {"explanation", json_string(retirement_sentences(view, now).text)});
+}

@@ -1,0 +1,44 @@
+/* A snapshot of some orgs in the servers' own model, on which their policy can be run. */
+#pragma once
+
+#include "model/org.h"
+#include "model/transition.h"
+#include "plugin/plugin.h"
+
+/* A worker, and what only the plugin wants to know of it. Each worker of a snapshot is one. */
+typedef struct WorkerView {
+    Worker worker;
+    char *node;
+    bool selected;
+
+    /* Set by fates_foresee(). */
+    bool protected; /* only a floor keeps it */
+    Millis ends_at; /* when it is retired if it gets no session; NEVER if it is not */
+    Cause end;
+    struct WorkerView *next;
+} WorkerView;
+
+static inline WorkerView *worker_view_of(Worker *worker) {
+    return (WorkerView *)worker;
+}
+
+typedef struct Snapshot {
+    Millis now;
+    Pool *pools;       /* by key */
+    Org *orgs;         /* by key; some may stand in for deleted ones */
+    WorkerView *views; /* by namespace, org, state and name */
+    bool takes_orphans;
+} Snapshot;
+
+/* Loads the scope's org, or else all that its selector picks. A selector that names one of
+ * hotpool's labels picks workers instead. With an org's name, no other org's pods are read: the
+ * pool's status stands in for them. */
+Snapshot *snapshot_take(const Scope *scope, Error *error);
+void snapshot_free(Snapshot *snapshot);
+DEFINE_AUTO(Snapshot, snapshot_free)
+
+/* Adds the requests that are waiting. */
+bool snapshot_add_requests(Snapshot *snapshot, const Scope *scope, Error *error);
+
+/* A count in a stored status. */
+int64_t status_count_of(const Meta *meta, const char *field);

@@ -1,0 +1,106 @@
+#include "reconcile/leader.h"
+
+#include "model/keys.h"
+#include "model/org_index.h"
+#include "reconcile/gauges.h"
+#include "reconcile/leader_state.h"
+#include "reconcile/org.h"
+#include "reconcile/pool.h"
+#include "reconcile/spawn.h"
+#include "reconcile/status.h"
+#include "reconcile/task.h"
+
+static Millis handle_org(const char *key, void *context) {
+    Leader *leader = context;
+    Org *org = fleet_org(leader->fleet, key);
+    if (org)
+        reconcile_org(leader, org);
+    return NEVER;
+}
+
+static Millis handle_pool(const char *key, void *context) {
+    Leader *leader = context;
+    Pool *pool = fleet_pool(leader->fleet, key);
+    if (pool && pool->exists)
+        reconcile_pool(leader, pool);
+    return NEVER;
+}
+
+static void on_children_changed(const char *key, void *context) {
+    Leader *leader = context;
+    if (key)
+        work_queue_add(leader->pools, key, 0);
+    else
+        POOLS_FOREACH(pool, leader->fleet)
+            leader_enqueue_pool(leader, pool, 0);
+}
+
+Leader *leader_new(Fleet *fleet, const LeaderElector *elector, const char *namespace,
+                   const char *system_namespace) {
+    KubeClient *kube = fleet_kube(fleet);
+    Leader *leader = NEW(Leader, .fleet = fleet, .elector = elector,
+                         .issuer = issuer_new(kube, system_namespace),
+                         .events = event_recorder_new(kube, "hotpool-controller"));
+    leader->child_cache = child_cache_new(kube, namespace, on_children_changed, leader);
+    leader->gauges = metric_collector_new(gauges_collect, leader);
+    leader->orgs = work_queue_new("org", handle_org, leader);
+    leader->pools = work_queue_new("pool", handle_pool, leader);
+    leader->org_statuses = work_queue_new("org_status", status_write_org, leader);
+    leader->pool_statuses = work_queue_new("pool_status", status_write_pool, leader);
+
+    POOLS_FOREACH(pool, fleet) {
+        leader_enqueue_pool(leader, pool, 0);
+        ORGS_FOREACH(org, pool) {
+            org_restore_failure(org);
+            leader_enqueue_org(leader, org, 0);
+        }
+    }
+    return leader;
+}
+
+void leader_free(Leader *leader) {
+    if (!leader)
+        return;
+    while (leader->tasks)
+        task_free(leader->tasks);
+    spawn_cancel_all(leader);
+    POOLS_FOREACH(pool, leader->fleet) {
+        ORGS_FOREACH(org, pool)
+            leader_org_state_free(org);
+        leader_pool_state_free(pool);
+    }
+    work_queue_free(leader->orgs);
+    work_queue_free(leader->pools);
+    work_queue_free(leader->org_statuses);
+    work_queue_free(leader->pool_statuses);
+    metric_collector_free(leader->gauges);
+    gauges_clear();
+    event_recorder_free(leader->events);
+    child_cache_free(leader->child_cache);
+    issuer_free(leader->issuer);
+    free(leader);
+}
+
+/* A plan's cost grows with its org, so a large org's events are gathered a little longer. That
+ * bounds the share of the loop that any one org can take. */
+void leader_enqueue_org(Leader *leader, const Org *org, Millis delay) {
+    enum {
+        WORKERS_PER_MILLISECOND = 100,
+        LONGEST_GATHERING = 50
+    };
+    Millis gathering =
+        millis_min(org_worker_count(org) / WORKERS_PER_MILLISECOND, LONGEST_GATHERING);
+    work_queue_add(leader->orgs, org->key, millis_max(delay, gathering));
+}
+
+void leader_enqueue_pool(Leader *leader, const Pool *pool, Millis delay) {
+    work_queue_add(leader->pools, pool->key, delay);
+}
+
+void leader_record_event(Leader *leader, const Org *org, bool warning, const char *reason,
+                         const char *message) {
+    if (org->exists)
+        event_record(leader->events,
+                     &(KubeEvent){HOTPOOL_API_VERSION, "Org", org->pool->namespace, org->name,
+                                  org->uid.text, warning, reason, message});
+}

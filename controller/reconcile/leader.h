@@ -1,0 +1,42 @@
+/* One spell of leadership. It owns everything that writes, so ending it stops all writes at once.
+ */
+#pragma once
+
+#include "credentials/issuer.h"
+#include "fleet/fleet.h"
+#include "kube/events.h"
+#include "kube/leader_election.h"
+#include "kube/work_queue.h"
+#include "reconcile/child_cache.h"
+#include "telemetry/metrics.h"
+
+typedef struct Leader {
+    Fleet *fleet;
+    const LeaderElector *elector;
+    Issuer *issuer;
+    ChildCache *child_cache;
+    EventRecorder *events;
+    MetricCollector *gauges;
+
+    WorkQueue *orgs;
+    WorkQueue *pools;
+    WorkQueue *org_statuses;
+    WorkQueue *pool_statuses;
+
+    struct Task *tasks;
+    struct Spawn *spawns; /* by NAMESPACE/NAME */
+    int64_t activations;
+} Leader;
+
+/* A NULL `namespace` means all. */
+Leader *leader_new(Fleet *fleet, const LeaderElector *elector, const char *namespace,
+                   const char *system_namespace);
+void leader_free(Leader *leader);
+
+/* Has it reconciled after about `delay`, at the latest. */
+void leader_enqueue_org(Leader *leader, const Org *org, Millis delay);
+void leader_enqueue_pool(Leader *leader, const Pool *pool, Millis delay);
+
+/* Records a Kubernetes Event on an org. */
+void leader_record_event(Leader *leader, const Org *org, bool warning, const char *reason,
+                         const char *message);

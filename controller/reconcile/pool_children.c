@@ -1,0 +1,149 @@
+/* A placeholder that outranked the workers would preempt them, sessions and all. Only the API
+ * server knows what a priority class is worth, so each run of creates begins with a dry run. */
+#include "reconcile/pool_children.h"
+
+#include "base/log.h"
+#include "reconcile/retried_write.h"
+
+#include <inttypes.h>
+
+static bool note_trouble(Pool *pool, PoolChildKind kind, const char *reason, const char *message) {
+    LeaderChildState *state = &leader_pool_state(pool)->children[kind];
+    if (!text_equal(state->trouble, message))
+        LOG_WARN("write failed; will retry", "namespace", pool->namespace, "pool", pool->name,
+                 "action", kind == POOL_CHILD_BUDGET ? "protectSessions" : "headroom", "error",
+                 message);
+    state->reason = reason;
+    text_replace(&state->trouble, message);
+    return false;
+}
+
+static bool on_dry_run(Leader *leader, WriteTarget target, int64_t generation,
+                       const KubeReply *reply) {
+    (void)leader;
+    LeaderPoolState *state = leader_pool_state(target.pool);
+    if (reply->outcome != KUBE_OK)
+        return note_trouble(target.pool, POOL_CHILD_PLACEHOLDER, "CreateFailed", reply->message);
+    int64_t priority = JSON_INT(reply->object, "spec", "priority");
+    if (priority < state->worker_priority) {
+        state->children[POOL_CHILD_PLACEHOLDER].dry_run_generation = generation;
+        return true;
+    }
+    AUTO(free)
+    char *message =
+        text_format("headroom.priorityClassName \"%s\" has the value %" PRId64
+                    ", which must be below the workers' priority of %" PRId64,
+                    text_or(JSON_STRING(reply->object, "spec", "priorityClassName"), ""), priority,
+                    state->worker_priority);
+    return note_trouble(target.pool, POOL_CHILD_PLACEHOLDER, "PriorityTooHigh", message);
+}
+
+static bool on_written(Leader *leader, Pool *pool, PoolChildKind kind, const KubeReply *reply) {
+    LeaderChildState *state = &leader_pool_state(pool)->children[kind];
+    if (state->deleting.text[0]) {
+        if (reply->outcome != KUBE_OK && reply->outcome != KUBE_NOT_FOUND &&
+            reply->outcome != KUBE_CONFLICT)
+            return note_trouble(pool, kind, "DeleteFailed", reply->message);
+        for (PoolChild *child = child_cache_list(leader->child_cache, pool, kind); child;
+             child = child->next)
+            child->pod_status.terminating |= text_equal(child->uid.text, state->deleting.text);
+    } else if (reply->outcome == KUBE_OK) {
+        child_cache_offer(leader->child_cache, kind, reply->object);
+    } else {
+        return note_trouble(pool, kind, "CreateFailed", reply->message);
+    }
+    free(TAKE(state->trouble));
+    return true;
+}
+
+static bool on_budget_written(Leader *leader, WriteTarget target, int64_t generation,
+                              const KubeReply *reply) {
+    (void)generation;
+    return on_written(leader, target.pool, POOL_CHILD_BUDGET, reply);
+}
+
+static bool on_placeholder_written(Leader *leader, WriteTarget target, int64_t generation,
+                                   const KubeReply *reply) {
+    (void)generation;
+    return on_written(leader, target.pool, POOL_CHILD_PLACEHOLDER, reply);
+}
+
+static const struct {
+    RetriedWriteKind write;
+    RetriedWriteDone *written;
+} KINDS[POOL_CHILD_KINDS] = {
+    [POOL_CHILD_BUDGET] = {RETRIED_BUDGET, on_budget_written},
+    [POOL_CHILD_PLACEHOLDER] = {RETRIED_HEADROOM, on_placeholder_written},
+};
+
+static void delete_child(Leader *leader, Pool *pool, const PoolChild *child) {
+    leader_pool_state(pool)->children[child->kind].deleting = child->uid;
+    AUTO(json_free) Json *options = deletion_encode(&child->uid);
+    retried_write_start(leader, (WriteTarget){pool, NULL}, KINDS[child->kind].write,
+                        (KubeRequest){.verb = KUBE_DELETE,
+                                      .resource = child_cache_resource(child->kind),
+                                      .name = child->name,
+                                      .body = options},
+                        KINDS[child->kind].written);
+}
+
+static void create_child(Leader *leader, Pool *pool, PoolChildKind kind, int64_t slot) {
+    LeaderChildState *state = &leader_pool_state(pool)->children[kind];
+    bool dry_run =
+        kind == POOL_CHILD_PLACEHOLDER && state->dry_run_generation != pool->meta.generation;
+    /* The template's check tells the workers' priority, and has the pool reviewed again. */
+    if (dry_run && leader_pool_state(pool)->checked_generation != pool->meta.generation)
+        return;
+    state->deleting = (Uid){""};
+    AUTO(json_free) Json *object = pool_child_build(pool, kind, slot);
+    retried_write_start(leader, (WriteTarget){pool, NULL}, KINDS[kind].write,
+                        (KubeRequest){.verb = KUBE_CREATE,
+                                      .resource = child_cache_resource(kind),
+                                      .query = dry_run ? "dryRun=All" : NULL,
+                                      .body = object},
+                        dry_run ? on_dry_run : KINDS[kind].written);
+}
+
+ChildPlan children_plan(const Leader *leader, const Pool *pool, PoolChildKind kind) {
+    return child_plan(pool, kind, child_cache_list(leader->child_cache, pool, kind), clock_wall());
+}
+
+void children_reconcile(Leader *leader, Pool *pool, PoolChildKind kind) {
+    if (!child_cache_synced(leader->child_cache, kind))
+        return;
+    LeaderChildState *state = &leader_pool_state(pool)->children[kind];
+    const ChildPlan plan = children_plan(leader, pool, kind);
+    if (plan.review_at != NEVER)
+        leader_enqueue_pool(leader, pool, plan.review_at - clock_wall());
+    if (!plan.unwanted && plan.vacant < 0) {
+        state->dry_run_generation = 0;
+        free(TAKE(state->trouble));
+    } else if (retried_write_may_start(leader, (WriteTarget){pool, NULL}, KINDS[kind].write)) {
+        if (plan.unwanted)
+            delete_child(leader, pool, plan.unwanted);
+        else
+            create_child(leader, pool, kind, plan.vacant);
+    }
+}
+
+Notice children_notice(const Leader *leader, Pool *pool, PoolChildKind kind,
+                       const ChildPlan *plan) {
+    const LeaderChildState *state = &leader_pool_state(pool)->children[kind];
+    const PoolChild *unready = plan->unready;
+    if (!child_cache_synced(leader->child_cache, kind))
+        return notice_of(REFUSAL_NONE, "NotListed", "the controller has not listed %s yet",
+                         child_cache_resource(kind)->plural);
+    if (state->trouble && plan->ready < plan->wanted)
+        return notice_of(REFUSAL_NONE, state->reason, "%s", state->trouble);
+    if (kind == POOL_CHILD_BUDGET)
+        return plan->ready
+                   ? notice_of(REFUSAL_NONE, "BudgetInPlace", "evictions wait for sessions to end")
+                   : notice_of(REFUSAL_NONE, "NoBudget", "there is no PodDisruptionBudget yet");
+    if (unready && unready->pod_status.reason)
+        return notice_of(REFUSAL_NONE, unready->pod_status.reason, "placeholder %s: %s",
+                         unready->name,
+                         text_or(unready->pod_status.message, unready->pod_status.reason));
+    return notice_of(REFUSAL_NONE, plan->ready < plan->wanted ? "Starting" : "Ready",
+                     "%" PRId64 " of %" PRId64 " placeholders are running", plan->ready,
+                     plan->wanted);
+}

@@ -1,0 +1,88 @@
+/* A pool's disruption budget and placeholders. */
+#include "policy/pool_children.h"
+#include "scene.h"
+
+#define HEADROOM(slots) \
+    "'headroom': {'slots': " #slots ", 'priorityClassName': 'low', 'image': 'pause'}"
+
+SCENE_SUITE(plan);
+
+static PoolChild sound(PoolChildKind kind, int64_t slot) {
+    return (PoolChild){.kind = kind,
+                       .slot = slot,
+                       .owner = scene.pool->meta.uid,
+                       .created = scene.at.now,
+                       .digest = pool_child_digest(scene.pool, kind),
+                       .pod_status.ready = true};
+}
+
+static ChildPlan plan_for(PoolChildKind kind, const PoolChild *children) {
+    return child_plan(scene.pool, kind, children, scene.at.now);
+}
+
+Test(plan, wants_nothing_unless_asked) {
+    ASSERT_COUNT(plan_for(POOL_CHILD_BUDGET, NULL).vacant, -1);
+    ASSERT_COUNT(plan_for(POOL_CHILD_PLACEHOLDER, NULL).vacant, -1);
+}
+
+Test(plan, keeps_the_budget_while_a_deleted_pool_drains_but_no_placeholder) {
+    scene_pool("'protectSessions': true, " HEADROOM(1));
+    const PoolChild budget = sound(POOL_CHILD_BUDGET, 0),
+                    placeholder = sound(POOL_CHILD_PLACEHOLDER, 0);
+    scene.pool->meta.deleting = true;
+    cr_assert_null(plan_for(POOL_CHILD_BUDGET, &budget).unwanted);
+    cr_assert(plan_for(POOL_CHILD_PLACEHOLDER, &placeholder).unwanted == &placeholder);
+}
+
+Test(plan, replaces_a_placeholder_when_the_profile_changes) {
+    scene_pool(HEADROOM(1));
+    const PoolChild placeholder = sound(POOL_CHILD_PLACEHOLDER, 0);
+    ASSERT_COUNT(plan_for(POOL_CHILD_PLACEHOLDER, &placeholder).ready, 1);
+    scene_pool("'defaultProfile': {'cpu': 2, 'memory': '1Gi'}, " HEADROOM(1));
+    cr_assert(plan_for(POOL_CHILD_PLACEHOLDER, &placeholder).unwanted == &placeholder);
+}
+
+Test(plan, does_not_replace_a_placeholder_that_died_at_birth_right_away) {
+    scene_pool(HEADROOM(1));
+    PoolChild placeholder = sound(POOL_CHILD_PLACEHOLDER, 0);
+    placeholder.pod_status.exited = true;
+    const ChildPlan early = plan_for(POOL_CHILD_PLACEHOLDER, &placeholder);
+    cr_assert(!early.unwanted && early.vacant < 0);
+    scene.at.now = early.review_at;
+    cr_assert(plan_for(POOL_CHILD_PLACEHOLDER, &placeholder).unwanted == &placeholder);
+}
+
+/* Each bit of `present` is a slot that has a placeholder, and each of `stale` an outdated one. */
+static void check_convergence(unsigned present, unsigned stale) {
+    enum {
+        SLOTS = 5,
+        WANTED = 3
+    };
+    PoolChild slots[SLOTS];
+    for (int steps = 0;; steps++) {
+        cr_assert_leq(steps, 2 * SLOTS);
+        PoolChild *list = NULL;
+        for (int slot = 0; slot < SLOTS; slot++) {
+            slots[slot] = sound(POOL_CHILD_PLACEHOLDER, slot);
+            if (stale >> slot & 1)
+                slots[slot].digest = (Version){"old"};
+            if (present >> slot & 1)
+                DL_APPEND(list, &slots[slot]);
+        }
+        const ChildPlan plan = plan_for(POOL_CHILD_PLACEHOLDER, list);
+        if (!plan.unwanted && plan.vacant < 0)
+            break;
+        unsigned bit = 1U << (plan.unwanted ? plan.unwanted->slot : plan.vacant);
+        present ^= bit;
+        stale &= ~bit;
+    }
+    ASSERT_COUNT(present, (1U << WANTED) - 1);
+    ASSERT_COUNT(present & stale, 0);
+}
+
+Test(plan, reaches_exactly_the_wanted_placeholders_from_any_start) {
+    scene_pool(HEADROOM(3));
+    for (unsigned present = 0; present < 32; present++)
+        for (unsigned stale = 0; stale < 32; stale += 3)
+            check_convergence(present, stale);
+}
