@@ -83,9 +83,9 @@ int main(int argc, char *argv[]) {
     Millis startup_delay;
     bool loopback;
     if (!duration_parse(delay_flag, &startup_delay, &error))
-        flags_refuse(&COMMAND, "--startup-delay: %s", error.message);
+        flags_usage_error(&COMMAND, "--startup-delay: %s", error.message);
     if (!http_listen_check(listen_flag, &loopback, &error))
-        flags_refuse(&COMMAND, "--listen: %s", error.message);
+        flags_usage_error(&COMMAND, "--listen: %s", error.message);
 
     if (serve(startup_delay, &error))
         return EXIT_SUCCESS;

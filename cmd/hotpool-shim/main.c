@@ -80,7 +80,7 @@ static int64_t count_of(const char *flag, const char *text) {
     char *end;
     long count = strtol(text, &end, 10);
     if (*end || count < 1 || count > INT32_MAX)
-        flags_refuse(&COMMAND, "--%s takes a positive number, not \"%s\"", flag, text);
+        flags_usage_error(&COMMAND, "--%s takes a positive number, not \"%s\"", flag, text);
     return count;
 }
 
@@ -93,10 +93,10 @@ int main(int argc, char *argv[]) {
     Error error;
     bool loopback;
     if (!http_listen_check(given.listen, &loopback, &error))
-        flags_refuse(&COMMAND, "--listen: %s", error.message);
+        flags_usage_error(&COMMAND, "--listen: %s", error.message);
     if (!options.authenticate && !loopback)
-        flags_refuse(&COMMAND, "--auth none needs a loopback address, and --listen is \"%s\"",
-                     given.listen);
+        flags_usage_error(&COMMAND, "--auth none needs a loopback address, and --listen is \"%s\"",
+                          given.listen);
 
     AUTO(daemon_free) Daemon *daemon = daemon_new(&COMMAND);
     options.kube = daemon->kube;

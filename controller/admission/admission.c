@@ -133,6 +133,6 @@ void admission_drain(Admission *admission) {
 
 bool admission_busy(const Admission *admission) {
     return admission->session_ops || admission->session_waiters || admission->ready_waiters ||
-           admission->pending_requests || kube_client_busy(admission->options.kube) ||
+           admission->pending_requests || kube_client_pending_calls(admission->options.kube) ||
            tracer_flushing(admission->tracer);
 }

@@ -101,7 +101,7 @@ static Notice dispatch(Call *call, Org *org, const Principal *principal) {
     }
 }
 
-static Notice auth_notice(const Call *call, AuthVerdict verdict) {
+static Notice auth_notice(const Call *call, AuthDecision verdict) {
     if (verdict == AUTH_UNAUTHENTICATED)
         return notice_of(REFUSAL_UNAUTHENTICATED, NULL,
                          "send a valid Kubernetes token with the audience \"hotpool\" as a bearer");
@@ -147,7 +147,7 @@ static bool look_up_org(Call *call) {
     return true;
 }
 
-static void on_verdict(AuthVerdict verdict, const Principal *principal, void *context) {
+static void on_verdict(AuthDecision verdict, const Principal *principal, void *context) {
     Call *call = context;
     call->check = NULL;
     if (verdict != AUTH_ALLOWED) {
@@ -179,10 +179,10 @@ void admission_serve(HttpExchange *exchange, void *context) {
         on_verdict(AUTH_ALLOWED, NULL, call);
         return;
     }
-    const AuthQuestion question = {.token = http_bearer_token(exchange),
-                                   .namespace = call->route.namespace,
-                                   .org = call->route.org,
-                                   .permission = PERMISSIONS[call->route.endpoint]};
+    const AuthAttributes question = {.token = http_bearer_token(exchange),
+                                     .namespace = call->route.namespace,
+                                     .org = call->route.org,
+                                     .permission = PERMISSIONS[call->route.endpoint]};
     AuthCheck *check = authorizer_check(admission->authorizer, &question, on_verdict, call);
     if (check)
         call->check = check;

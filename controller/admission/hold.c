@@ -56,7 +56,7 @@ static void on_renewed(const Notice *refusal, const Worker *worker, void *contex
 }
 
 /* Only a denial stops the renewals: an outage of the reviews must not cost a session. */
-static void on_verdict(AuthVerdict verdict, const Principal *principal, void *context) {
+static void on_verdict(AuthDecision verdict, const Principal *principal, void *context) {
     (void)principal;
     Hold *hold = context;
     hold->check = NULL;
@@ -73,10 +73,10 @@ static void on_verdict(AuthVerdict verdict, const Principal *principal, void *co
 
 /* By its principal, because the token that opened the stream may have expired since. */
 static void check_permission(Hold *hold) {
-    const AuthQuestion question = {.principal = hold->principal,
-                                   .namespace = hold->org->pool->namespace,
-                                   .org = hold->org->name,
-                                   .permission = PERMISSION_SESSION_CREATE};
+    const AuthAttributes question = {.principal = hold->principal,
+                                     .namespace = hold->org->pool->namespace,
+                                     .org = hold->org->name,
+                                     .permission = PERMISSION_SESSION_CREATE};
     AuthCheck *check = authorizer_check(hold->admission->authorizer, &question, on_verdict, hold);
     if (check)
         hold->check = check;

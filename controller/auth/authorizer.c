@@ -11,13 +11,13 @@
 #include <string.h>
 
 enum {
-    VERDICT_LIFETIME = 10 * SECOND,
+    DECISION_TTL = 10 * SECOND,
     REFRESH_AFTER = 7 * SECOND,
     OUTAGE_GRACE = 30 * SECOND,
     RETRY_PAUSE = SECOND / 4,
     RECHECK_INTERVAL = SECOND / 2,
     MAX_WAIT = 20 * SECOND,
-    MAX_SILENCE = 5 * SECOND,
+    MAX_UNANSWERED = 5 * SECOND,
     MAX_NAME = 253
 };
 
@@ -27,7 +27,7 @@ struct Authorizer {
 
 struct AuthCheck {
     AuthCache *cache;
-    AuthQuestion question; /* owns its strings once it waits */
+    AuthAttributes attributes; /* owns its strings once it waits */
     Hex256 token_hash;
     Millis arrived_at;
     AuthDone *done;
@@ -41,7 +41,7 @@ struct AuthCheck {
 /* Either an entry to wait for, or the verdict. */
 typedef struct CheckResult {
     AuthCacheEntry *awaited;
-    AuthVerdict verdict;
+    AuthDecision decision;
     const Principal *principal;
 } CheckResult;
 
@@ -53,19 +53,19 @@ static bool is_readiness(Permission permission) {
     return permission == PERMISSION_READY_GET || permission == PERMISSION_READY_CREATE;
 }
 
-static bool auth_entry_stands(const AuthCacheEntry *entry, const AuthCheck *check, Millis now) {
+static bool is_usable(const AuthCacheEntry *entry, const AuthCheck *check, Millis now) {
     Millis age = now - entry->asked_at;
-    if (age < VERDICT_LIFETIME || entry->answered_at >= check->arrived_at)
+    if (age < DECISION_TTL || entry->answered_at >= check->arrived_at)
         return true;
-    return entry->state == AUTH_CACHE_ALLOWED && is_readiness(check->question.permission) &&
-           age < VERDICT_LIFETIME + OUTAGE_GRACE && auth_cache_out_of_reach(check->cache);
+    return entry->state == AUTH_CACHE_ALLOWED && is_readiness(check->attributes.permission) &&
+           age < DECISION_TTL + OUTAGE_GRACE && auth_cache_api_unreachable(check->cache);
 }
 
 static bool needs_review(const AuthCacheEntry *entry, const AuthCheck *check, Millis now) {
     if (entry->review || now - entry->failed_at < RETRY_PAUSE)
         return false;
     return entry->state == AUTH_CACHE_ALLOWED ? now - entry->asked_at >= REFRESH_AFTER
-                                              : !auth_entry_stands(entry, check, now);
+                                              : !is_usable(entry, check, now);
 }
 
 /* Whose credit pays for a review. Expired tokens, tokens for other audiences and noise are what
@@ -73,7 +73,7 @@ static bool needs_review(const AuthCacheEntry *entry, const AuthCheck *check, Mi
 static const char *source_of(const AuthCheck *check, const Principal *principal) {
     if (principal)
         return principal->name;
-    return token_is_plausible(check->question.token) ? "(plausible strangers)" : "(strangers)";
+    return token_is_plausible(check->attributes.token) ? "(plausible strangers)" : "(strangers)";
 }
 
 /* The review is of the permission if a principal is given, and otherwise of the token. Returns the
@@ -81,15 +81,16 @@ static const char *source_of(const AuthCheck *check, const Principal *principal)
 static AuthCacheEntry *request_review(const AuthCheck *check, AuthCacheEntry *entry,
                                       const char *key, const Principal *principal) {
     const char *source = source_of(check, entry && !principal ? entry->principal : principal);
-    if ((!entry || entry->state != AUTH_CACHE_ALLOWED) && auth_cache_refuse(check->cache, source)) {
+    if ((!entry || entry->state != AUTH_CACHE_ALLOWED) &&
+        auth_cache_is_throttled(check->cache, source)) {
         metric_add(&throttled, NULL, 1);
         return entry;
     }
     if (!entry)
         entry = auth_entry_add(check->cache, principal ? REVIEW_ACCESS : REVIEW_TOKEN, key);
     auth_entry_review(check->cache, entry, source,
-                      principal ? access_review_new(principal, &check->question)
-                                : token_review_new(check->question.token));
+                      principal ? access_review_new(principal, &check->attributes)
+                                : token_review_new(check->attributes.token));
     return entry;
 }
 
@@ -102,36 +103,36 @@ static bool is_printable(const char *token) {
 static CheckResult look_up(const AuthCheck *check, const char *key, const Principal *principal) {
     Millis now = clock_steady();
     AuthCacheEntry *entry = auth_entry_find(check->cache, key);
-    if (!entry && !principal && !is_printable(check->question.token))
-        return (CheckResult){.verdict = AUTH_UNAUTHENTICATED};
+    if (!entry && !principal && !is_printable(check->attributes.token))
+        return (CheckResult){.decision = AUTH_UNAUTHENTICATED};
     if (!entry || needs_review(entry, check, now))
         entry = request_review(check, entry, key, principal);
 
-    if (!entry || !auth_entry_stands(entry, check, now))
+    if (!entry || !is_usable(entry, check, now))
         return (CheckResult){.awaited = entry && entry->review ? entry : NULL,
-                             .verdict = AUTH_UNAVAILABLE};
+                             .decision = AUTH_UNAVAILABLE};
     if (entry->state == AUTH_CACHE_DENIED)
-        return (CheckResult){.verdict = principal ? AUTH_FORBIDDEN : AUTH_UNAUTHENTICATED};
-    return (CheckResult){.verdict = AUTH_ALLOWED,
+        return (CheckResult){.decision = principal ? AUTH_FORBIDDEN : AUTH_UNAUTHENTICATED};
+    return (CheckResult){.decision = AUTH_ALLOWED,
                          .principal = principal ? principal : entry->principal};
 }
 
 static CheckResult evaluate(const AuthCheck *check) {
-    const AuthQuestion *question = &check->question;
-    CheckResult identity = question->principal ? (CheckResult){.verdict = AUTH_ALLOWED,
-                                                               .principal = question->principal}
-                                               : look_up(check, check->token_hash.text, NULL);
-    if (identity.verdict != AUTH_ALLOWED)
+    const AuthAttributes *attributes = &check->attributes;
+    CheckResult identity = attributes->principal ? (CheckResult){.decision = AUTH_ALLOWED,
+                                                                 .principal = attributes->principal}
+                                                 : look_up(check, check->token_hash.text, NULL);
+    if (identity.decision != AUTH_ALLOWED)
         return identity;
     /* No org has such a name; and to the API server, an empty one would mean all of them. */
-    if (!text_is_name(question->namespace, MAX_NAME) || !text_is_name(question->org, MAX_NAME))
-        return (CheckResult){.verdict = AUTH_FORBIDDEN};
+    if (!text_is_name(attributes->namespace, MAX_NAME) || !text_is_name(attributes->org, MAX_NAME))
+        return (CheckResult){.decision = AUTH_FORBIDDEN};
 
     /* By the principal, so that a change of its groups is a new question. */
     char key[sizeof identity.principal->fingerprint + 2 * MAX_NAME + 2];
     char *end = stpcpy(key, identity.principal->fingerprint);
-    *end++ = (char)('A' + question->permission);
-    stpcpy(stpcpy(stpcpy(end, question->namespace), "/"), question->org);
+    *end++ = (char)('A' + attributes->permission);
+    stpcpy(stpcpy(stpcpy(end, attributes->namespace), "/"), attributes->org);
     return look_up(check, key, identity.principal);
 }
 
@@ -139,7 +140,7 @@ static void stop_waiting(AuthCheck *check) {
     if (check->list)
         DL_DELETE(*check->list, check);
     if (check->awaited && !check->awaited->waiters)
-        auth_entry_withdraw(check->awaited);
+        auth_entry_cancel_queued_review(check->awaited);
     check->list = NULL;
     check->awaited = NULL;
 }
@@ -157,14 +158,14 @@ static void finish(AuthCheck *check, const CheckResult *result) {
     AuthDone *done = check->done;
     void *context = check->context;
     auth_check_cancel(check);
-    done(result->verdict, result->principal, context);
+    done(result->decision, result->principal, context);
 }
 
 static void on_recheck(void *context) {
     AuthCheck *check = context;
     CheckResult result = evaluate(check);
-    if (!result.awaited || auth_entry_hopeless(result.awaited) ||
-        auth_cache_silence(check->cache) >= MAX_SILENCE ||
+    if (!result.awaited || auth_entry_is_throttled(result.awaited) ||
+        auth_cache_unanswered_for(check->cache) >= MAX_UNANSWERED ||
         clock_steady() - check->arrived_at >= MAX_WAIT) {
         finish(check, &result);
         return;
@@ -200,28 +201,28 @@ void authorizer_free(Authorizer *authorizer) {
     free(authorizer);
 }
 
-AuthCheck *authorizer_check(Authorizer *authorizer, const AuthQuestion *question, AuthDone *done,
-                            void *context) {
-    if (!question->principal && !text_or(question->token, NULL)) {
+AuthCheck *authorizer_check(Authorizer *authorizer, const AuthAttributes *attributes,
+                            AuthDone *done, void *context) {
+    if (!attributes->principal && !text_or(attributes->token, NULL)) {
         done(AUTH_UNAUTHENTICATED, NULL, context);
         return NULL;
     }
     const AuthCheck asked = {.cache = authorizer->cache,
-                             .question = *question,
-                             .token_hash = sha256_hex(text_or(question->token, "")),
+                             .attributes = *attributes,
+                             .token_hash = sha256_hex(text_or(attributes->token, "")),
                              .arrived_at = clock_steady(),
                              .done = done,
                              .context = context};
     CheckResult result = evaluate(&asked);
     if (!result.awaited) {
-        done(result.verdict, result.principal, context);
+        done(result.decision, result.principal, context);
         return NULL;
     }
 
     AuthCheck *check = memory_copy(&asked, sizeof asked);
-    check->question.token = text_copy(question->token);
-    check->question.namespace = text_copy(question->namespace);
-    check->question.org = text_copy(question->org);
+    check->attributes.token = text_copy(attributes->token);
+    check->attributes.namespace = text_copy(attributes->namespace);
+    check->attributes.org = text_copy(attributes->org);
     check->recheck = timer_new(on_recheck, check);
     timer_start(check->recheck, RECHECK_INTERVAL);
     wait_for(check, result.awaited);
@@ -233,8 +234,8 @@ void auth_check_cancel(AuthCheck *check) {
         return;
     stop_waiting(check);
     timer_free(check->recheck);
-    free((char *)check->question.token);
-    free((char *)check->question.namespace);
-    free((char *)check->question.org);
+    free((char *)check->attributes.token);
+    free((char *)check->attributes.namespace);
+    free((char *)check->attributes.org);
     free(check);
 }

@@ -24,24 +24,24 @@ typedef struct Principal {
 Principal *principal_copy(const Principal *principal);
 void principal_free(Principal *principal);
 
-typedef struct AuthQuestion {
+typedef struct AuthAttributes {
     const char *token; /* NULL if the caller sent none */
     const char *namespace;
     const char *org;
     Permission permission;
     const Principal
         *principal; /* from an earlier check, in place of a token; must outlive this one */
-} AuthQuestion;
+} AuthAttributes;
 
-typedef enum AuthVerdict {
+typedef enum AuthDecision {
     AUTH_ALLOWED,
     AUTH_UNAUTHENTICATED,
     AUTH_FORBIDDEN,
     AUTH_UNAVAILABLE, /* the API server is out of reach, or too many strangers are asking */
-} AuthVerdict;
+} AuthDecision;
 
 /* `principal` is set if the verdict is AUTH_ALLOWED, and lasts for the callback. */
-typedef void AuthDone(AuthVerdict verdict, const Principal *principal, void *context);
+typedef void AuthDone(AuthDecision decision, const Principal *principal, void *context);
 
 typedef struct AuthCheck AuthCheck;
 
@@ -52,8 +52,8 @@ void authorizer_free(Authorizer *authorizer);
 
 /* If the verdict is known, calls `done` at once and returns NULL. Otherwise returns a handle that
  * is valid until `done` runs. Checks that wait for one verdict get it in their order of arrival. */
-AuthCheck *authorizer_check(Authorizer *authorizer, const AuthQuestion *question, AuthDone *done,
-                            void *context);
+AuthCheck *authorizer_check(Authorizer *authorizer, const AuthAttributes *attributes,
+                            AuthDone *done, void *context);
 
 /* Accepts NULL. */
 void auth_check_cancel(AuthCheck *check);

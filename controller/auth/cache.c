@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const Millis REVIEW_TIMEOUT = 5 * SECOND;
-static const Millis SUSPECT_SILENCE = SECOND;
+static const Millis UNREACHABLE_AFTER = SECOND;
 static const Millis FAILURE_MEMORY = 2 * SECOND;
 
 /* The entries that no review is holding, least recently used first. */
@@ -38,9 +38,9 @@ struct AuthCache {
     LruList lists[LRU_COUNT];
     Throttle *throttles;
     size_t calls;
-    Millis heard_at; /* the last answer, or the start of the present run of calls */
+    Millis last_answer_at; /* the last answer, or the start of the present run of calls */
     Millis failed_at;
-    Millis quiet_until;
+    Millis next_log_at;
 };
 
 struct Review {
@@ -148,7 +148,7 @@ static void note_answer(Review *review, Json *answer) {
         entry->kind == REVIEW_TOKEN ? entry->principal != NULL : access_review_allowed(answer);
     entry->state = allowed ? AUTH_CACHE_ALLOWED : AUTH_CACHE_DENIED;
     entry->asked_at = review->asked_at;
-    entry->answered_at = review->cache->heard_at = clock_steady();
+    entry->answered_at = review->cache->last_answer_at = clock_steady();
     entry->failed_at = review->cache->failed_at = -NEVER;
 }
 
@@ -157,9 +157,9 @@ static void note_failure(Review *review, const KubeReply *reply) {
     review->entry->failed_at = clock_steady();
     if (reply->outcome == KUBE_UNSENT || reply->outcome == KUBE_UNKNOWN)
         cache->failed_at = clock_steady();
-    if (clock_steady() < cache->quiet_until)
+    if (clock_steady() < cache->next_log_at)
         return;
-    cache->quiet_until = clock_steady() + 10 * SECOND;
+    cache->next_log_at = clock_steady() + 10 * SECOND;
     LOG_WARN("cannot review a caller", "resource", REVIEW_RESOURCES[review->entry->kind].plural,
              "error", reply->message);
 }
@@ -187,11 +187,11 @@ static void on_reviewed(const KubeReply *reply, void *context) {
 static void review_send(void *context) {
     Review *review = context;
     AuthCache *cache = review->cache;
-    AUTO(json_free) Json *body = json_restore(review->body);
+    AUTO(json_free) Json *body = json_parse_trusted(review->body);
     text_replace(&review->body, NULL);
     review->asked_at = clock_steady();
     if (cache->calls++ == 0)
-        cache->heard_at = review->asked_at;
+        cache->last_answer_at = review->asked_at;
     review->call =
         kube_call(cache->client, &(KubeRequest){.verb = KUBE_CREATE,
                                                 .resource = &REVIEW_RESOURCES[review->entry->kind],
@@ -203,7 +203,7 @@ static void review_send(void *context) {
                                                 .context = review});
 }
 
-bool auth_cache_refuse(const AuthCache *cache, const char *source) {
+bool auth_cache_is_throttled(const AuthCache *cache, const char *source) {
     return throttle_exhausted(cache->throttles, source);
 }
 
@@ -220,20 +220,20 @@ void auth_entry_review(AuthCache *cache, AuthCacheEntry *entry, const char *sour
         throttle_enqueue(&cache->throttles, source, &review->slot);
 }
 
-bool auth_entry_hopeless(const AuthCacheEntry *entry) {
-    return entry->review && throttle_slot_hopeless(&entry->review->slot);
+bool auth_entry_is_throttled(const AuthCacheEntry *entry) {
+    return entry->review && throttle_slot_is_starved(&entry->review->slot);
 }
 
-void auth_entry_withdraw(AuthCacheEntry *entry) {
+void auth_entry_cancel_queued_review(AuthCacheEntry *entry) {
     if (entry->review && !entry->review->call)
         review_end(entry->review, false);
 }
 
-Millis auth_cache_silence(const AuthCache *cache) {
-    return cache->calls > 0 ? clock_steady() - cache->heard_at : 0;
+Millis auth_cache_unanswered_for(const AuthCache *cache) {
+    return cache->calls > 0 ? clock_steady() - cache->last_answer_at : 0;
 }
 
-bool auth_cache_out_of_reach(const AuthCache *cache) {
+bool auth_cache_api_unreachable(const AuthCache *cache) {
     return clock_steady() - cache->failed_at < FAILURE_MEMORY ||
-           auth_cache_silence(cache) >= SUSPECT_SILENCE;
+           auth_cache_unanswered_for(cache) >= UNREACHABLE_AFTER;
 }

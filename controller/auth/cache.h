@@ -42,19 +42,19 @@ AuthCacheEntry *auth_entry_find(AuthCache *cache, const char *key);
 AuthCacheEntry *auth_entry_add(AuthCache *cache, ReviewKind kind, const char *key);
 
 /* Whether `source` has caused too many denials to be given a review now. */
-bool auth_cache_refuse(const AuthCache *cache, const char *source);
+bool auth_cache_is_throttled(const AuthCache *cache, const char *source);
 
 /* Has the API server asked, at the expense of `source`. Takes the body over. */
 void auth_entry_review(AuthCache *cache, AuthCacheEntry *entry, const char *source, Json *body);
 
 /* Whether the review is waiting for a source that is being refused. */
-bool auth_entry_hopeless(const AuthCacheEntry *entry);
+bool auth_entry_is_throttled(const AuthCacheEntry *entry);
 
 /* Drops the review if it is still waiting for its throttle. */
-void auth_entry_withdraw(AuthCacheEntry *entry);
+void auth_entry_cancel_queued_review(AuthCacheEntry *entry);
 
 /* For how long reviews have been waiting with none answered. */
-Millis auth_cache_silence(const AuthCache *cache);
+Millis auth_cache_unanswered_for(const AuthCache *cache);
 
 /* Whether reviews have just failed to reach the API server, or it has fallen silent. */
-bool auth_cache_out_of_reach(const AuthCache *cache);
+bool auth_cache_api_unreachable(const AuthCache *cache);

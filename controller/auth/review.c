@@ -77,15 +77,15 @@ Principal *token_review_principal(Json *answer) {
     return principal;
 }
 
-Json *access_review_new(const Principal *principal, const AuthQuestion *question) {
-    Json *spec = json_restore(principal->attributes);
+Json *access_review_new(const Principal *principal, const AuthAttributes *attributes) {
+    Json *spec = json_parse_trusted(principal->attributes);
     json_set(
         spec, "resourceAttributes",
         JSON_OBJECT({"group", json_string("hotpool.dev")}, {"resource", json_string("orgs")},
-                    {"subresource", json_string(PERMISSIONS[question->permission].subresource)},
-                    {"verb", json_string(PERMISSIONS[question->permission].verb)},
-                    {"namespace", json_string(question->namespace)},
-                    {"name", json_string(question->org)}));
+                    {"subresource", json_string(PERMISSIONS[attributes->permission].subresource)},
+                    {"verb", json_string(PERMISSIONS[attributes->permission].verb)},
+                    {"namespace", json_string(attributes->namespace)},
+                    {"name", json_string(attributes->org)}));
     return JSON_OBJECT({"apiVersion", json_string("authorization.k8s.io/v1")},
                        {"kind", json_string("SubjectAccessReview")}, {"spec", spec});
 }

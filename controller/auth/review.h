@@ -15,7 +15,7 @@ Json *token_review_new(const char *token);
 /* NULL unless the token is good, and is meant for hotpool. */
 Principal *token_review_principal(Json *answer);
 
-Json *access_review_new(const Principal *principal, const AuthQuestion *question);
+Json *access_review_new(const Principal *principal, const AuthAttributes *attributes);
 bool access_review_allowed(Json *answer);
 
 /* Whether the token says that it is for hotpool and has not expired. This proves nothing. */

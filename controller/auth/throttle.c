@@ -85,7 +85,7 @@ void throttle_enqueue(Throttle **table, const char *source, ThrottleSlot *slot) 
     advance(throttle);
 }
 
-bool throttle_slot_hopeless(const ThrottleSlot *slot) {
+bool throttle_slot_is_starved(const ThrottleSlot *slot) {
     return !slot->started && is_exhausted(slot->throttle);
 }
 

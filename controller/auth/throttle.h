@@ -26,7 +26,7 @@ bool throttle_exhausted(Throttle *table, const char *source);
 void throttle_enqueue(Throttle **table, const char *source, ThrottleSlot *slot);
 
 /* Whether the slot is still waiting, with a throttle that is exhausted. */
-bool throttle_slot_hopeless(const ThrottleSlot *slot);
+bool throttle_slot_is_starved(const ThrottleSlot *slot);
 
 /* Ends a slot, started or not. Accepts one that was never enqueued. */
 void throttle_slot_close(ThrottleSlot *slot, bool denied);

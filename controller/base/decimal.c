@@ -29,7 +29,7 @@ const char *decimal_scan(const char *text, Decimal *number) {
 }
 
 bool decimal_scale(Decimal number, uint64_t factor, int64_t *result) {
-    Wide value = number.digits * factor;
+    Uint128 value = number.digits * factor;
     bool inexact = number.truncated;
     for (; number.exponent < 0 && value > 0; number.exponent++) {
         inexact |= value % 10 != 0;

@@ -4,11 +4,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-__extension__ typedef unsigned __int128 Wide;
+__extension__ typedef unsigned __int128 Uint128;
 
 /* digits x 10^exponent */
 typedef struct Decimal {
-    Wide digits;
+    Uint128 digits;
     int exponent;
     bool truncated; /* a digit other than 0 lay beyond the 19 that are kept */
 } Decimal;

@@ -62,7 +62,7 @@ static void print_help(const Command *command, const Parser *parser) {
         printf("\nExamples:\n%s", command->examples);
 }
 
-void flags_refuse(const Command *command, const char *format, ...) {
+void flags_usage_error(const Command *command, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     char complaint[1024];
@@ -88,7 +88,8 @@ int flags_choice(const char *choices, const char *value) {
 static void assign(const Command *command, const Flag *flag, const char *value) {
     if (flag->placeholder && strchr(flag->placeholder, '|') &&
         flags_choice(flag->placeholder, value) < 0)
-        flags_refuse(command, "--%s takes %s, not \"%s\"", flag->name, flag->placeholder, value);
+        flags_usage_error(command, "--%s takes %s, not \"%s\"", flag->name, flag->placeholder,
+                          value);
     *flag->value = flag->placeholder ? value : "true";
 }
 
@@ -104,11 +105,11 @@ int flags_parse(const Command *command, int argc, char *argv[]) {
     for (int code; (code = getopt_long(argc, argv, parser.letters, parser.options, NULL)) != -1;) {
         const Flag *flag = parser_find(&parser, code);
         if (code == ':')
-            flags_refuse(command, "%s needs a value", argv[optind - 1]);
+            flags_usage_error(command, "%s needs a value", argv[optind - 1]);
         if (!flag && optopt && !parser_find(&parser, optopt))
-            flags_refuse(command, "unknown flag -%c", optopt);
+            flags_usage_error(command, "unknown flag -%c", optopt);
         if (!flag)
-            flags_refuse(command, "unknown flag %s", argv[optind - 1]);
+            flags_usage_error(command, "unknown flag %s", argv[optind - 1]);
         if (flag == &HELP)
             print_help(command, &parser);
         if (flag == &VERSION)
@@ -119,6 +120,6 @@ int flags_parse(const Command *command, int argc, char *argv[]) {
         assign(command, flag, spelled_as_kubectl ? optarg + 1 : optarg);
     }
     if (optind < argc && !command->operands)
-        flags_refuse(command, "unexpected argument \"%s\"", argv[optind]);
+        flags_usage_error(command, "unexpected argument \"%s\"", argv[optind]);
     return optind;
 }

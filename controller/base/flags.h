@@ -29,8 +29,8 @@ typedef struct Command {
 int flags_parse(const Command *command, int argc, char *argv[]);
 
 /* Ends the process with one line about a wrong command line. */
-__attribute__((format(printf, 2, 3))) _Noreturn void flags_refuse(const Command *command,
-                                                                  const char *format, ...);
+__attribute__((format(printf, 2, 3))) _Noreturn void flags_usage_error(const Command *command,
+                                                                       const char *format, ...);
 
 /* The position of `value` in "a|b|c", or -1. */
 int flags_choice(const char *choices, const char *value);

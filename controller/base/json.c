@@ -19,29 +19,6 @@ size_t json_blank_prefix(const char *text, size_t length) {
     return size;
 }
 
-/* What the byte at which parsing stopped suggests. It quotes nothing: the text may hold secrets. */
-static const char *likely_cause(unsigned char byte) {
-    switch (byte) {
-    case '}':
-    case ']':
-        return " (is there a comma too many, or a value missing?)";
-    case '/':
-    case '#':
-        return " (JSON has no comments)";
-    case '`':
-        return " (is it still inside a Markdown fence?)";
-    case '\'':
-    case 0xE2:
-        return " (JSON takes straight double quotes)";
-    case 0:
-    case 0xFE:
-    case 0xFF:
-        return " (is it UTF-16? JSON must be UTF-8)";
-    default:
-        return "";
-    }
-}
-
 Json *json_parse(const char *text, size_t length, int max_depth, Error *error) {
     size_t start = json_blank_prefix(text, length);
     AUTO(json_tokener_free)
@@ -57,15 +34,14 @@ Json *json_parse(const char *text, size_t length, int max_depth, Error *error) {
     enum json_tokener_error problem = json_tokener_get_error(tokener);
     if (json && end == length)
         return TAKE(json);
-    TEXT_PRINT(error->message, "invalid JSON at byte %zu: %s%s", end,
-               problem ? json_tokener_error_desc(problem) : "expected one value other than null",
-               end < length ? likely_cause((unsigned char)text[end]) : "");
+    TEXT_PRINT(error->message, "invalid JSON at byte %zu: %s", end,
+               problem ? json_tokener_error_desc(problem) : "expected one value other than null");
     return NULL;
 }
 
-Json *json_restore(const char *text) {
+Json *json_parse_trusted(const char *text) {
     Error error;
-    return allocated(json_parse(text, strlen(text), JSON_DEPTH_OF_OBJECTS, &error));
+    return allocated(json_parse(text, strlen(text), JSON_MAX_OBJECT_DEPTH, &error));
 }
 
 const char *json_text(Json *json) {

@@ -20,11 +20,11 @@ size_t json_blank_prefix(const char *text, size_t length);
 
 /* Deep enough for any Kubernetes object. */
 enum {
-    JSON_DEPTH_OF_OBJECTS = 128
+    JSON_MAX_OBJECT_DEPTH = 128
 };
 
 /* Parses text that this process serialised itself. */
-Json *json_restore(const char *text);
+Json *json_parse_trusted(const char *text);
 
 /* Compact text, valid until the tree changes or is freed. */
 const char *json_text(Json *json);

@@ -124,6 +124,6 @@ Json *json_parse_masked(const JsonFieldMask *field_mask, const char *text, size_
     MaskReader reader = {text, text + size, kept};
     if (field_mask && copy_value(&reader, field_mask, false) && !peek(&reader) &&
         reader.at == reader.end)
-        return json_parse(kept, (size_t)(reader.out - kept), JSON_DEPTH_OF_OBJECTS, error);
-    return json_parse(text, size, JSON_DEPTH_OF_OBJECTS, error);
+        return json_parse(kept, (size_t)(reader.out - kept), JSON_MAX_OBJECT_DEPTH, error);
+    return json_parse(text, size, JSON_MAX_OBJECT_DEPTH, error);
 }

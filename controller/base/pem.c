@@ -11,7 +11,7 @@ void certificates_free(Certificates *certificates) {
     sk_X509_pop_free(certificates, X509_free);
 }
 
-const char *openssl_cause(void) {
+const char *openssl_take_error(void) {
     const char *cause = ERR_reason_error_string(ERR_peek_last_error());
     ERR_clear_error();
     return text_or(cause, "unknown cause");
@@ -28,7 +28,7 @@ Certificates *pem_read_certificates(const char *pem, Error *error) {
         allocated(sk_X509_push(certificates, next) ? next : NULL);
 
     bool at_end = ERR_GET_REASON(ERR_peek_last_error()) == PEM_R_NO_START_LINE;
-    const char *cause = openssl_cause();
+    const char *cause = openssl_take_error();
     if (at_end && sk_X509_num(certificates) > 0)
         return TAKE(certificates);
     TEXT_PRINT(error->message, "expected certificates in PEM (%s)", cause);

@@ -23,4 +23,4 @@ char *pem_of_private_key(const EVP_PKEY *key);
 char *pem_of_public_key(const EVP_PKEY *key);
 
 /* Why OpenSSL's last call failed. This clears its errors, which TLS connections would trip on. */
-const char *openssl_cause(void);
+const char *openssl_take_error(void);

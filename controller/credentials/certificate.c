@@ -29,7 +29,8 @@ KeyPair *key_pair_from_pem(const char *chain, const char *key, Error *error) {
         return NULL;
     if (X509_check_private_key(pair->certificate, pair->key) == 1)
         return TAKE(pair);
-    TEXT_PRINT(error->message, "the key does not belong to the certificate: %s", openssl_cause());
+    TEXT_PRINT(error->message, "the key does not belong to the certificate: %s",
+               openssl_take_error());
     return NULL;
 }
 

@@ -16,12 +16,12 @@ static const Millis AUTHORITY_LIFETIME = 10 * 365 * 24 * HOUR;
 static const Millis CLOCK_SKEW = HOUR;
 static const Millis RECHECK_INTERVAL = HOUR; /* expiry is on the wall clock, which may jump */
 
-typedef struct Publication {
+typedef struct CaConfigMap {
     UT_hash_handle hh;
     Issuer *issuer;
     char *namespace;
     WatchedObject *config_map;
-} Publication;
+} CaConfigMap;
 
 struct Issuer {
     KubeClient *client;
@@ -30,8 +30,8 @@ struct Issuer {
     WatchedObject *authority;
     WatchedObject *serving;
     Timer *recheck;
-    char *trusted; /* what clients should trust; NULL until that is known */
-    Publication *publications;
+    char *ca_bundle; /* what clients should trust; NULL until that is known */
+    CaConfigMap *copies;
 };
 
 static Validity valid_for(Millis lifetime) {
@@ -51,7 +51,7 @@ static Json *entries_of(const KeyPair *pair) {
 }
 
 /* Whether a pair needs no renewal yet; if so, the recheck is set for when it will. */
-static bool lasts(Issuer *issuer, const KeyPair *pair) {
+static bool is_fresh(Issuer *issuer, const KeyPair *pair) {
     Millis left = pair ? certificate_renewal_time(pair->certificate) - clock_wall() : 0;
     if (left > 0)
         timer_start_within(issuer->recheck, left);
@@ -64,7 +64,7 @@ static bool is_supplied(const WatchedObject *secret) {
 
 static void ensure_signing_key(void *context) {
     Issuer *issuer = context;
-    if (!watched_object_settled(issuer->signing_key) || watched_object_exists(issuer->signing_key))
+    if (!watched_object_writable(issuer->signing_key) || watched_object_exists(issuer->signing_key))
         return;
     AUTO(free) char *pem = token_key_generate_pem();
     watched_object_write(issuer->signing_key, JSON_OBJECT({SIGNING_KEY_ENTRY, json_string(pem)}));
@@ -79,7 +79,7 @@ static KeyPair *ensure_authority(Issuer *issuer) {
             LOG_ERROR("the CA is unusable", "secret", AUTHORITY_SECRET, "error", error.message);
         return authority;
     }
-    if (lasts(issuer, authority))
+    if (is_fresh(issuer, authority))
         return authority;
     AUTO(key_pair_free)
     KeyPair *next = key_pair_new_authority(authority, valid_for(AUTHORITY_LIFETIME));
@@ -88,36 +88,37 @@ static KeyPair *ensure_authority(Issuer *issuer) {
     return NULL;
 }
 
-static void store_serving(Issuer *issuer, const KeyPair *serving, const char *trusted) {
+static void store_serving(Issuer *issuer, const KeyPair *serving, const char *ca_bundle) {
     Json *entries = entries_of(serving);
-    json_set(entries, AUTHORITY_ENTRY, json_string(trusted));
+    json_set(entries, AUTHORITY_ENTRY, json_string(ca_bundle));
     watched_object_write(issuer->serving, entries);
 }
 
 static void ensure_serving(Issuer *issuer, const KeyPair *authority) {
     Error error;
     AUTO(key_pair_free) KeyPair *serving = key_pair_in(issuer->serving, &error);
-    AUTO(free) char *anchor = pem_of_certificate(authority->certificate);
-    const char *trusted = text_or(watched_object_text(issuer->serving, AUTHORITY_ENTRY), "");
+    AUTO(free) char *authority_pem = pem_of_certificate(authority->certificate);
+    const char *ca_bundle = text_or(watched_object_text(issuer->serving, AUTHORITY_ENTRY), "");
 
-    if (!lasts(issuer, serving)) {
+    if (!is_fresh(issuer, serving)) {
         AUTO(key_pair_free)
         KeyPair *next =
             key_pair_new_serving(authority, issuer->namespace, valid_for(SERVING_LIFETIME));
         if (next)
-            store_serving(issuer, next, anchor);
+            store_serving(issuer, next, authority_pem);
         else
-            LOG_ERROR("the CA cannot sign", "secret", AUTHORITY_SECRET, "error", openssl_cause());
-    } else if (!strstr(trusted, anchor)) {
+            LOG_ERROR("the CA cannot sign", "secret", AUTHORITY_SECRET, "error",
+                      openssl_take_error());
+    } else if (!strstr(ca_bundle, authority_pem)) {
         bool same_key = X509_verify(serving->certificate, authority->key) == 1;
-        openssl_cause();
-        AUTO(free) char *bundle = text_format("%s%s", anchor, same_key ? "" : trusted);
+        openssl_take_error();
+        AUTO(free) char *bundle = text_format("%s%s", authority_pem, same_key ? "" : ca_bundle);
         store_serving(issuer, serving, bundle);
     }
 }
 
 /* A Secret that names no CA is vouched for by the top of its own chain. */
-static char *trusted_for(const WatchedObject *serving) {
+static char *ca_bundle_of(const WatchedObject *serving) {
     if (watched_object_text(serving, AUTHORITY_ENTRY))
         return text_copy(watched_object_text(serving, AUTHORITY_ENTRY));
     Error error;
@@ -127,41 +128,41 @@ static char *trusted_for(const WatchedObject *serving) {
     return chain ? pem_of_certificate(sk_X509_value(chain, sk_X509_num(chain) - 1)) : NULL;
 }
 
-static void publication_free(Publication *publication) {
-    HASH_DEL(publication->issuer->publications, publication);
-    watched_object_free(publication->config_map);
-    free(publication->namespace);
-    free(publication);
+static void copy_free(CaConfigMap *copy) {
+    HASH_DEL(copy->issuer->copies, copy);
+    watched_object_free(copy->config_map);
+    free(copy->namespace);
+    free(copy);
 }
 
 static void publish(void *context) {
-    Publication *publication = context;
-    const Issuer *issuer = publication->issuer;
-    WatchedObject *config_map = publication->config_map;
+    CaConfigMap *copy = context;
+    const Issuer *issuer = copy->issuer;
+    WatchedObject *config_map = copy->config_map;
     if (watched_object_namespace_gone(config_map) &&
-        !text_equal(publication->namespace, issuer->namespace))
-        publication_free(publication);
-    else if (issuer->trusted && watched_object_settled(config_map) &&
-             !text_equal(watched_object_text(config_map, AUTHORITY_ENTRY), issuer->trusted))
+        !text_equal(copy->namespace, issuer->namespace))
+        copy_free(copy);
+    else if (issuer->ca_bundle && watched_object_writable(config_map) &&
+             !text_equal(watched_object_text(config_map, AUTHORITY_ENTRY), issuer->ca_bundle))
         watched_object_write(config_map,
-                             JSON_OBJECT({AUTHORITY_ENTRY, json_string(issuer->trusted)}));
+                             JSON_OBJECT({AUTHORITY_ENTRY, json_string(issuer->ca_bundle)}));
 }
 
 static void ensure_certificates(void *context) {
     Issuer *issuer = context;
     timer_start(issuer->recheck, RECHECK_INTERVAL);
-    if (watched_object_settled(issuer->authority) && watched_object_settled(issuer->serving) &&
+    if (watched_object_writable(issuer->authority) && watched_object_writable(issuer->serving) &&
         !is_supplied(issuer->serving)) {
         AUTO(key_pair_free) KeyPair *authority = ensure_authority(issuer);
         if (authority)
             ensure_serving(issuer, authority);
     }
 
-    free(issuer->trusted);
-    issuer->trusted = trusted_for(issuer->serving);
-    Publication *publication, *next;
-    HASH_ITER(hh, issuer->publications, publication, next)
-        publish(publication);
+    free(issuer->ca_bundle);
+    issuer->ca_bundle = ca_bundle_of(issuer->serving);
+    CaConfigMap *copy, *next;
+    HASH_ITER(hh, issuer->copies, copy, next)
+        publish(copy);
 }
 
 Issuer *issuer_new(KubeClient *client, const char *system_namespace) {
@@ -180,32 +181,32 @@ Issuer *issuer_new(KubeClient *client, const char *system_namespace) {
 void issuer_free(Issuer *issuer) {
     if (!issuer)
         return;
-    Publication *publication, *next;
-    HASH_ITER(hh, issuer->publications, publication, next)
-        publication_free(publication);
+    CaConfigMap *copy, *next;
+    HASH_ITER(hh, issuer->copies, copy, next)
+        copy_free(copy);
     watched_object_free(issuer->signing_key);
     watched_object_free(issuer->authority);
     watched_object_free(issuer->serving);
     timer_free(issuer->recheck);
-    free(issuer->trusted);
+    free(issuer->ca_bundle);
     free(issuer->namespace);
     free(issuer);
 }
 
 void issuer_publish_in(Issuer *issuer, const char *namespace) {
-    Publication *publication;
-    HASH_FIND_STR(issuer->publications, namespace, publication);
-    if (publication)
+    CaConfigMap *copy;
+    HASH_FIND_STR(issuer->copies, namespace, copy);
+    if (copy)
         return;
-    publication = NEW(Publication, .issuer = issuer, .namespace = text_copy(namespace));
-    publication->config_map = watched_object_new(issuer->client, &KUBE_CONFIG_MAPS, namespace,
-                                                 AUTHORITY_CONFIG_MAP, publish, publication);
-    HASH_ADD_STR(issuer->publications, namespace, publication);
+    copy = NEW(CaConfigMap, .issuer = issuer, .namespace = text_copy(namespace));
+    copy->config_map = watched_object_new(issuer->client, &KUBE_CONFIG_MAPS, namespace,
+                                          AUTHORITY_CONFIG_MAP, publish, copy);
+    HASH_ADD_STR(issuer->copies, namespace, copy);
 }
 
-void issuer_forget(Issuer *issuer, const char *namespace) {
-    Publication *publication;
-    HASH_FIND_STR(issuer->publications, namespace, publication);
-    if (publication && !text_equal(namespace, issuer->namespace))
-        publication_free(publication);
+void issuer_stop_publishing_in(Issuer *issuer, const char *namespace) {
+    CaConfigMap *copy;
+    HASH_FIND_STR(issuer->copies, namespace, copy);
+    if (copy && !text_equal(namespace, issuer->namespace))
+        copy_free(copy);
 }

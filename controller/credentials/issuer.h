@@ -14,4 +14,4 @@ void issuer_free(Issuer *issuer);
 void issuer_publish_in(Issuer *issuer, const char *namespace);
 
 /* Stops looking after that copy, and leaves it as it is. */
-void issuer_forget(Issuer *issuer, const char *namespace);
+void issuer_stop_publishing_in(Issuer *issuer, const char *namespace);

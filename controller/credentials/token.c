@@ -91,7 +91,7 @@ static bool is_signed(const TokenKey *key, const char *content, size_t content_s
                 EVP_DigestVerifyInit(verifier, NULL, NULL, NULL, key->key) == 1 &&
                 EVP_DigestVerify(verifier, (const unsigned char *)bytes, size,
                                  (const unsigned char *)content, content_size) == 1;
-    openssl_cause();
+    openssl_take_error();
     return good;
 }
 

@@ -8,7 +8,7 @@
 
 /* Server-side apply creates a missing object whatever version it names, and refuses to change an
  * existing one of another version. With this one, which no object has, it can only create. */
-#define VERSION_OF_NOTHING "1"
+#define CREATE_ONLY_VERSION "1"
 
 struct WatchedObject {
     KubeClient *client;
@@ -106,7 +106,7 @@ void watched_object_free(WatchedObject *watched) {
     free(watched);
 }
 
-bool watched_object_settled(const WatchedObject *watched) {
+bool watched_object_writable(const WatchedObject *watched) {
     return informer_synced(watched->informer) && !watched->write && !watched->backing_off;
 }
 
@@ -138,7 +138,7 @@ static void on_written(const KubeReply *reply, void *context) {
         LOG_INFO("credentials written", "kind", kind_of(watched), "namespace", watched->namespace,
                  "name", watched->name);
         watched->failures = 0;
-        informer_offer(watched->informer, reply->object);
+        informer_overlay(watched->informer, reply->object);
         on_change(watched);
         return;
     }
@@ -162,7 +162,7 @@ static Json *encode_entries(Json *entries) {
 static Json *build_object(const WatchedObject *watched, Json *entries) {
     Json *metadata = JSON_OBJECT(
         {"name", json_string(watched->name)},
-        {"resourceVersion", json_string(text_or(watched->version, VERSION_OF_NOTHING))},
+        {"resourceVersion", json_string(text_or(watched->version, CREATE_ONLY_VERSION))},
         {"labels", JSON_OBJECT({"app.kubernetes.io/managed-by", json_string("hotpool")})});
     Json *object = JSON_OBJECT(
         {"apiVersion", json_string("v1")}, {"kind", json_string(kind_of(watched))},

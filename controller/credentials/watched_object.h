@@ -29,7 +29,7 @@ WatchedObject *watched_object_new(KubeClient *client, const KubeResource *resour
 void watched_object_free(WatchedObject *watched);
 
 /* Whether it has been looked for, and no write is in flight or backing off. */
-bool watched_object_settled(const WatchedObject *watched);
+bool watched_object_writable(const WatchedObject *watched);
 bool watched_object_exists(const WatchedObject *watched);
 bool watched_object_namespace_gone(const WatchedObject *watched);
 

@@ -57,7 +57,7 @@ void daemon_abort(const Command *command, const Error *error) {
 
 static const char *check_namespace(const Command *command, const char *flag, const char *name) {
     if (name && *name && !text_is_name(name, 63))
-        flags_refuse(command, "--%s: \"%s\" is not the name of a namespace", flag, name);
+        flags_usage_error(command, "--%s: \"%s\" is not the name of a namespace", flag, name);
     return text_or(name, NULL);
 }
 
@@ -67,7 +67,7 @@ Daemon *daemon_new(const Command *command) {
     const char *namespace = check_namespace(command, "namespace", given.namespace);
     const char *system = check_namespace(command, "system-namespace", given.system_namespace);
     if (given.health_listen && !http_listen_check(given.health_listen, &loopback, &error))
-        flags_refuse(command, "--health-listen: %s", error.message);
+        flags_usage_error(command, "--health-listen: %s", error.message);
     log_configure((LogLevel)flags_choice(LOG_LEVELS, given.log_level),
                   (LogFormat)flags_choice(LOG_FORMATS, given.log_format));
 

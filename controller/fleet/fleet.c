@@ -118,7 +118,7 @@ bool fleet_synced(const Fleet *fleet) {
 Millis fleet_silence(const Fleet *fleet) {
     Millis silence = fleet->synced ? 0 : NEVER;
     for (Kind kind = 0; kind <= KIND_POD; kind++)
-        silence = millis_max(silence, informer_silence(fleet->informers[kind]));
+        silence = millis_max(silence, informer_staleness(fleet->informers[kind]));
     return silence;
 }
 
@@ -188,13 +188,13 @@ bool fleet_recognises(Json *pod) {
 bool fleet_offer(Fleet *fleet, const KubeResource *resource, Json *object) {
     if (resource == &KUBE_PODS && !fleet_recognises(object))
         return false;
-    informer_offer(informer_of(fleet, resource), object);
+    informer_overlay(informer_of(fleet, resource), object);
     return true;
 }
 
 void fleet_forget(Fleet *fleet, const KubeResource *resource, const char *namespace,
                   const char *name, const Uid *uid) {
-    informer_forget(informer_of(fleet, resource), namespace, name, uid->text);
+    informer_mark_deleted(informer_of(fleet, resource), namespace, name, uid->text);
 }
 
 KubeCall *fleet_request(Fleet *fleet, const Org *org, const WorkerRequest *request, KubeDone *done,

@@ -18,10 +18,10 @@ enum {
 };
 
 typedef enum HttpCallState {
-    CALL_NEW,     /* among the changes, to be added */
-    CALL_RUNNING, /* in the multi handle */
-    CALL_CUT,     /* among the changes, to be removed */
-    CALL_ENDING,  /* its `done` is running */
+    CALL_NEW,      /* among the changes, to be added */
+    CALL_RUNNING,  /* in the multi handle */
+    CALL_ABORTING, /* among the changes, to be removed */
+    CALL_ENDING,   /* its `done` is running */
 } HttpCallState;
 
 struct HttpCall {
@@ -44,11 +44,11 @@ static void call_free(HttpCall *call) {
 }
 
 static void call_finish(HttpCall *call, CURLcode result) {
-    if (call->state == CALL_CUT)
+    if (call->state == CALL_ABORTING)
         DL_DELETE(engine.changes, call);
     call->state = CALL_ENDING;
     curl_multi_remove_handle(engine.multi, call->transfer.easy);
-    if (!call->transfer.silenced && call->done) {
+    if (!call->transfer.cancelled && call->done) {
         HttpResponse response = transfer_response(&call->transfer, result);
         call->done(&response, call->transfer.context);
     }
@@ -141,12 +141,12 @@ HttpCall *http_call(const HttpRequest *request) {
 void http_call_cancel(HttpCall *call) {
     if (!call)
         return;
-    call->transfer.silenced = true;
+    call->transfer.cancelled = true;
     if (call->state == CALL_NEW) {
         DL_DELETE(engine.changes, call);
         call_free(call);
     } else if (call->state == CALL_RUNNING && call->transfer.data) {
-        change(call, CALL_CUT);
+        change(call, CALL_ABORTING);
     }
 }
 

@@ -28,7 +28,7 @@ static bool use_pair(SSL_CTX *tls, const char *chain, const char *key_pem, Error
         return FAIL_WITHIN(error, "the certificate's key");
     AUTO(X509_free) X509 *leaf = sk_X509_shift(certificates);
     return SSL_CTX_use_cert_and_key(tls, leaf, key, certificates, 1) == 1 ||
-           FAIL(error, "the certificate and its key cannot be used: %s", openssl_cause());
+           FAIL(error, "the certificate and its key cannot be used: %s", openssl_take_error());
 }
 
 bool http_server_set_certificate(HttpServer *server, const char *chain, const char *key,

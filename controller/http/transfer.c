@@ -28,7 +28,7 @@ static int status_of(const Transfer *transfer) {
 }
 
 static bool deliver(Transfer *transfer, const char *data, size_t size) {
-    return !transfer->silenced && transfer->data(data, size, transfer->context);
+    return !transfer->cancelled && transfer->data(data, size, transfer->context);
 }
 
 static bool collect(Transfer *transfer, const char *data, size_t size) {

@@ -4,9 +4,9 @@
 #include "kube/client.h"
 
 #include "base/collections.h"
+#include "kube/credential_provider.h"
 #include "kube/fair_queue.h"
-#include "kube/identity.h"
-#include "kube/wire.h"
+#include "kube/rest.h"
 #include "telemetry/metrics.h"
 
 enum {
@@ -16,7 +16,7 @@ enum {
     MAX_RESPONSE = 64 << 20,
 };
 
-static const size_t LANE_WIDTHS[] = {
+static const size_t MAX_IN_FLIGHT[] = {
     [KUBE_PRIORITY_NORMAL] = 8,  [KUBE_PRIORITY_SESSION] = 64,
     [KUBE_PRIORITY_REVIEW] = 16, [KUBE_PRIORITY_BACKGROUND] = 2,
     [KUBE_PRIORITY_LEASE] = 2,   [KUBE_PRIORITY_INFORMER] = SIZE_MAX,
@@ -37,24 +37,24 @@ static Metric latency = {
 
 typedef enum KubeCallState {
     CALL_QUEUED,
-    CALL_UNSIGNED, /* waits for a credential */
+    CALL_AWAITING_CREDENTIAL, /* waits for a credential */
     CALL_SENT,
-    CALL_PAUSED, /* waits out a Retry-After */
-    CALL_ENDING, /* its `done` is running */
+    CALL_BACKING_OFF, /* waits out a Retry-After */
+    CALL_ENDING,      /* its `done` is running */
 } KubeCallState;
 
 typedef struct PriorityLevel {
     FairQueue queue;
-    size_t taken;
+    size_t in_flight;
 } PriorityLevel;
 
 struct KubeClient {
     KubeConfig *config;
-    Identity *identity;
-    PriorityLevel priority_levels[COUNT_OF(LANE_WIDTHS)];
+    CredentialProvider *credentials;
+    PriorityLevel levels[COUNT_OF(MAX_IN_FLIGHT)];
     KubeCall *calls;
-    size_t busy;
-    Millis doubt_before; /* connections that lay idle at this instant may be dead */
+    size_t pending_calls;
+    Millis last_timeout_at; /* connections that lay idle at this instant may be dead */
 };
 
 struct KubeCall {
@@ -74,7 +74,7 @@ struct KubeCall {
     unsigned attempts, credential;
     double sent_at;
     HttpCall *http;
-    Timer *pause;
+    Timer *retry_timer;
     FairQueueEntry entry;
     KubeCall *prev, *next;
 };
@@ -89,11 +89,13 @@ static bool on_data(const char *data, size_t size, void *context) {
 static void call_send(KubeCall *call) {
     KubeClient *client = call->client;
     Credential credential;
-    call->state = identity_credential(client->identity, &credential) ? CALL_SENT : CALL_UNSIGNED;
-    if (call->state == CALL_UNSIGNED)
+    call->state = credential_provider_get(client->credentials, &credential)
+                      ? CALL_SENT
+                      : CALL_AWAITING_CREDENTIAL;
+    if (call->state == CALL_AWAITING_CREDENTIAL)
         return;
-    const WireVerb *verb = &WIRE_VERBS[call->verb];
-    Millis trusted_for = clock_steady() - client->doubt_before + 1;
+    const RestVerb *verb = &REST_VERBS[call->verb];
+    Millis since_last_timeout = clock_steady() - client->last_timeout_at + 1;
     call->attempts++;
     call->credential = credential.serial;
     call->sent_at = clock_seconds();
@@ -105,7 +107,7 @@ static void call_send(KubeCall *call) {
         .body = call->body,
         .transport = &credential.transport,
         .timeout = call->timeout,
-        .max_idle = millis_min(trusted_for, MINUTE),
+        .max_idle = millis_min(since_last_timeout, MINUTE),
         .max_response = MAX_RESPONSE,
         .data = call->data ? on_data : NULL,
         .done = on_response,
@@ -115,15 +117,15 @@ static void call_send(KubeCall *call) {
 
 static void call_free(KubeCall *call) {
     KubeClient *client = call->client;
-    PriorityLevel *priority = &client->priority_levels[call->priority];
+    PriorityLevel *priority = &client->levels[call->priority];
     if (call->state == CALL_QUEUED)
         fair_queue_remove(&priority->queue, &call->entry);
     else
-        priority->taken--;
-    client->busy -= call->priority != KUBE_PRIORITY_INFORMER;
+        priority->in_flight--;
+    client->pending_calls -= call->priority != KUBE_PRIORITY_INFORMER;
     DL_DELETE(client->calls, call);
     http_call_cancel(call->http);
-    timer_free(call->pause);
+    timer_free(call->retry_timer);
     free(call->url);
     free(call->body);
     free(call);
@@ -131,11 +133,11 @@ static void call_free(KubeCall *call) {
 
 /* Frees the call and gives its place to the next in line. */
 static void call_close(KubeCall *call) {
-    PriorityLevel *priority = &call->client->priority_levels[call->priority];
-    size_t width = LANE_WIDTHS[call->priority];
+    PriorityLevel *priority = &call->client->levels[call->priority];
+    size_t width = MAX_IN_FLIGHT[call->priority];
     call_free(call);
-    if (priority->taken < width && (call = fair_queue_next(&priority->queue))) {
-        priority->taken++;
+    if (priority->in_flight < width && (call = fair_queue_next(&priority->queue))) {
+        priority->in_flight++;
         call_send(call);
     }
 }
@@ -149,7 +151,7 @@ static void call_end(KubeCall *call, const KubeReply *reply) {
 }
 
 /* The last Retry-After is waited out too, so that the caller's own retry honours it. */
-static void on_pause_over(void *context) {
+static void on_retry_timer(void *context) {
     KubeCall *call = context;
     if (call->attempts < MAX_ATTEMPTS)
         call_send(call);
@@ -164,17 +166,18 @@ static bool call_retry(KubeCall *call, const HttpResponse *response) {
     if (call->cancelled || (response->resent && !reads))
         return false;
     if (response->status == 401) {
-        if (!identity_refused(call->client->identity, call->credential) || call->attempts > 2)
+        if (!credential_provider_invalidate(call->client->credentials, call->credential) ||
+            call->attempts > 2)
             return false;
         call_send(call);
         return true;
     }
     if (response->status != 429 && !(reads && response->status >= 500 && response->retry_after))
         return false;
-    call->state = CALL_PAUSED;
-    if (!call->pause)
-        call->pause = timer_new(on_pause_over, call);
-    timer_start(call->pause,
+    call->state = CALL_BACKING_OFF;
+    if (!call->retry_timer)
+        call->retry_timer = timer_new(on_retry_timer, call);
+    timer_start(call->retry_timer,
                 millis_min(millis_max(response->retry_after, SECOND), MAX_RETRY_AFTER));
     return true;
 }
@@ -190,26 +193,26 @@ static void on_response(const HttpResponse *response, void *context) {
                        clock_seconds() - call->sent_at);
     /* When a server vanishes, each kept connection to it would cost another call its timeout. */
     if (response->timed_out)
-        call->client->doubt_before = clock_steady();
+        call->client->last_timeout_at = clock_steady();
     if (call_retry(call, response))
         return;
 
     Error text;
-    KubeReply reply = wire_reply(response, call->verb, &text);
+    KubeReply reply = rest_reply(response, call->verb, &text);
     if (reply.outcome == KUBE_OK && call->done && !call->data)
-        wire_read_object(&reply, response, call->field_mask, &text);
+        rest_read_object(&reply, response, call->field_mask, &text);
     call_end(call, &reply);
     json_free(reply.object);
 }
 
 /* Callbacks may cancel any call, so each search starts afresh. Calls made meanwhile, and those
  * that get a place meanwhile, wait for the next renewal. */
-static void on_identity_settled(const char *failure, void *context) {
+static void on_credential_refreshed(const char *failure, void *context) {
     KubeClient *client = context;
     KubeCall *call;
     DL_FOREACH(client->calls, call) {
-        call->renewal_failed = failure && call->state == CALL_UNSIGNED;
-        if (!failure && call->state == CALL_UNSIGNED)
+        call->renewal_failed = failure && call->state == CALL_AWAITING_CREDENTIAL;
+        if (!failure && call->state == CALL_AWAITING_CREDENTIAL)
             call_send(call);
     }
     while (failure) {
@@ -221,8 +224,8 @@ static void on_identity_settled(const char *failure, void *context) {
 }
 
 KubeClient *kube_client_new(KubeConfig *config) {
-    KubeClient *client = NEW(KubeClient, .config = config, .doubt_before = -NEVER);
-    client->identity = identity_new(config, on_identity_settled, client);
+    KubeClient *client = NEW(KubeClient, .config = config, .last_timeout_at = -NEVER);
+    client->credentials = credential_provider_new(config, on_credential_refreshed, client);
     return client;
 }
 
@@ -232,7 +235,7 @@ void kube_client_free(KubeClient *client) {
     KubeCall *call, *next;
     DL_FOREACH_SAFE(client->calls, call, next)
         call_free(call);
-    identity_free(client->identity);
+    credential_provider_free(client->credentials);
     kube_config_free(client->config);
     free(client);
 }
@@ -243,9 +246,9 @@ KubeCall *kube_call(KubeClient *client, const KubeRequest *request) {
         .client = client,
         .verb = request->verb,
         .priority = request->priority,
-        .verb_label = wire_verb_label(request),
+        .verb_label = rest_verb_label(request),
         .resource = request->resource->plural,
-        .url = wire_url(kube_config_server(client->config), request),
+        .url = rest_url(kube_config_server(client->config), request),
         .body = request->body ? text_copy(json_text(request->body)) : NULL,
         .timeout = request->timeout ? request->timeout : DEFAULT_TIMEOUT,
         .field_mask = request->field_mask,
@@ -255,10 +258,10 @@ KubeCall *kube_call(KubeClient *client, const KubeRequest *request) {
         .entry.owner = call,
     };
     DL_APPEND(client->calls, call);
-    client->busy += call->priority != KUBE_PRIORITY_INFORMER;
-    PriorityLevel *priority = &client->priority_levels[call->priority];
-    if (priority->taken < LANE_WIDTHS[call->priority]) {
-        priority->taken++;
+    client->pending_calls += call->priority != KUBE_PRIORITY_INFORMER;
+    PriorityLevel *priority = &client->levels[call->priority];
+    if (priority->in_flight < MAX_IN_FLIGHT[call->priority]) {
+        priority->in_flight++;
         call_send(call);
     } else {
         fair_queue_add(&priority->queue, text_or(request->flow, ""), &call->entry);
@@ -279,6 +282,6 @@ bool kube_call_is_queued(const KubeCall *call) {
     return call->state == CALL_QUEUED;
 }
 
-size_t kube_client_busy(const KubeClient *client) {
-    return client->busy;
+size_t kube_client_pending_calls(const KubeClient *client) {
+    return client->pending_calls;
 }

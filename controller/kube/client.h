@@ -59,6 +59,9 @@ typedef struct KubeReply {
     const char *message; /* otherwise the cause, in the server's words if it gave any */
 } KubeReply;
 
+/* Whether the call was refused because a ResourceQuota is full, so that it may succeed later. */
+bool kube_reply_exceeds_quota(const KubeReply *reply);
+
 typedef void KubeDone(const KubeReply *reply, void *context);
 
 /* Everything but the field mask is copied. Names are escaped. */
@@ -93,4 +96,4 @@ void kube_call_cancel(KubeCall *call);
 bool kube_call_is_queued(const KubeCall *call);
 
 /* The number of calls that are queued or in flight, lists and watches aside. */
-size_t kube_client_busy(const KubeClient *client);
+size_t kube_client_pending_calls(const KubeClient *client);

@@ -1,4 +1,4 @@
-#include "kube/settings.h"
+#include "kube/config_private.h"
 
 #include "http/client.h"
 

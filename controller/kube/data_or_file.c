@@ -79,5 +79,5 @@ bool check_key_pair_pem(const char *certificate, const char *key, Error *error) 
     if (!secret)
         return FAIL_WITHIN(error, "the client key");
     return X509_check_private_key(sk_X509_value(chain, 0), secret) ||
-           FAIL(error, "the client key does not match its certificate (%s)", openssl_cause());
+           FAIL(error, "the client key does not match its certificate (%s)", openssl_take_error());
 }

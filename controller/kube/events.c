@@ -22,7 +22,7 @@ const KubeResource KUBE_EVENTS = {"/api/v1", "events"};
 typedef struct EventSeries {
     EventRecorder *recorder;
     char *key;
-    char *subject; /* the Event's fixed part, as JSON */
+    char *fixed_fields; /* the Event's fixed part, as JSON */
     char *message;
     int64_t count;
     Millis last_at;    /* on the wall clock */
@@ -45,7 +45,7 @@ static void series_free(EventSeries *series) {
     HASH_DEL(series->recorder->series, series);
     kube_call_cancel(series->call);
     free(series->key);
-    free(series->subject);
+    free(series->fixed_fields);
     free(series->message);
     free(series);
 }
@@ -54,10 +54,10 @@ static Json *time_json(Millis instant) {
     return json_string(timestamp_format(instant).text);
 }
 
-static char *subject_of(const EventRecorder *recorder, const KubeEvent *event) {
+static char *fixed_fields_of(const EventRecorder *recorder, const KubeEvent *event) {
     AUTO(free) char *name = text_format("%s.%.16s", event->name, random_hex().text);
     AUTO(json_free)
-    Json *subject =
+    Json *fixed_fields =
         JSON_OBJECT({"metadata", JSON_OBJECT({"name", json_string(name)},
                                              {"namespace", json_string(event->namespace)})},
                     {"involvedObject", JSON_OBJECT({"apiVersion", json_string(event->api_version)},
@@ -70,7 +70,7 @@ static char *subject_of(const EventRecorder *recorder, const KubeEvent *event) {
                     {"source", JSON_OBJECT({"component", json_string(recorder->component)})},
                     {"reportingComponent", json_string(recorder->component)},
                     {"firstTimestamp", time_json(clock_wall())});
-    return text_copy(json_text(subject));
+    return text_copy(json_text(fixed_fields));
 }
 
 static void on_written(const KubeReply *reply, void *context) {
@@ -91,7 +91,7 @@ static void on_written(const KubeReply *reply, void *context) {
 }
 
 static void series_write(EventSeries *series) {
-    AUTO(json_free) Json *event = json_restore(series->subject);
+    AUTO(json_free) Json *event = json_parse_trusted(series->fixed_fields);
     json_set(event, "message", json_string(series->message));
     json_set(event, "count", json_int(series->count));
     json_set(event, "lastTimestamp", time_json(series->last_at));
@@ -155,7 +155,7 @@ void event_record(EventRecorder *recorder, const KubeEvent *event) {
         if (!make_room(recorder))
             return;
         series = NEW(EventSeries, .recorder = recorder, .key = TAKE(key),
-                     .subject = subject_of(recorder, event), .written_at = -NEVER);
+                     .fixed_fields = fixed_fields_of(recorder, event), .written_at = -NEVER);
         HASH_ADD_KEYPTR(hh, recorder->series, series->key, strlen(series->key), series);
     }
     char message[MAX_MESSAGE];

@@ -10,7 +10,7 @@ typedef struct Flow {
     UT_hash_handle hh;
 } Flow;
 
-static void join_at_back(FairQueue *queue, Flow *flow) {
+static void append_flow(FairQueue *queue, Flow *flow) {
     HASH_ADD_KEYPTR(hh, queue->flows, flow->name, strlen(flow->name), flow);
 }
 
@@ -18,7 +18,7 @@ void fair_queue_add(FairQueue *queue, const char *name, FairQueueEntry *entry) {
     HASH_FIND_STR(queue->flows, name, entry->flow);
     if (!entry->flow) {
         entry->flow = NEW(Flow, .name = text_copy(name));
-        join_at_back(queue, entry->flow);
+        append_flow(queue, entry->flow);
     }
     DL_APPEND(entry->flow->waiting, entry);
 }
@@ -39,7 +39,7 @@ void *fair_queue_next(FairQueue *queue) {
         return NULL;
     if (flow->hh.next) {
         HASH_DEL(queue->flows, flow);
-        join_at_back(queue, flow);
+        append_flow(queue, flow);
     }
     FairQueueEntry *entry = flow->waiting;
     fair_queue_remove(queue, entry);

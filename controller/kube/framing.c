@@ -9,10 +9,10 @@ enum {
     KEPT_CAPACITY = 64 * 1024
 };
 
-typedef struct Bytes {
+typedef struct FrameBuffer {
     char *data;
     size_t size, capacity;
-} Bytes;
+} FrameBuffer;
 
 struct Framer {
     Framing framing;
@@ -21,27 +21,27 @@ struct Framer {
     size_t depth;
     size_t frame_depth; /* the depth inside the present frame's braces; 0 outside a frame */
     bool in_items, in_string, escaped;
-    Bytes frame, envelope;
+    FrameBuffer frame, envelope;
 };
 
-static bool bytes_add(Bytes *bytes, const char *data, size_t size, Error *error) {
-    size_t total = bytes->size + size;
+static bool buffer_append(FrameBuffer *buffer, const char *data, size_t size, Error *error) {
+    size_t total = buffer->size + size;
     if (total > FRAME_MAX_SIZE)
         return FAIL(error, "an object is larger than %d MiB", FRAME_MAX_SIZE >> 20);
-    if (total >= bytes->capacity) {
-        bytes->capacity = 2 * total + 1;
-        bytes->data = memory_resize(bytes->data, bytes->capacity, 1);
+    if (total >= buffer->capacity) {
+        buffer->capacity = 2 * total + 1;
+        buffer->data = memory_resize(buffer->data, buffer->capacity, 1);
     }
-    memcpy(bytes->data + bytes->size, data, size);
-    bytes->size = total;
+    memcpy(buffer->data + buffer->size, data, size);
+    buffer->size = total;
     return true;
 }
 
-static void bytes_reset(Bytes *bytes) {
-    bytes->size = 0;
-    if (bytes->capacity > KEPT_CAPACITY) {
-        free(bytes->data);
-        *bytes = (Bytes){0};
+static void buffer_reset(FrameBuffer *buffer) {
+    buffer->size = 0;
+    if (buffer->capacity > KEPT_CAPACITY) {
+        free(buffer->data);
+        *buffer = (FrameBuffer){0};
     }
 }
 
@@ -72,7 +72,7 @@ static bool feed_frame(Framer *framer, const char **at, const char *end, Error *
     size_t size = (size_t)(next - start);
     bool complete = framer->depth < framer->frame_depth;
     if (!complete || framer->frame.size) {
-        if (!bytes_add(&framer->frame, start, size, error))
+        if (!buffer_append(&framer->frame, start, size, error))
             return false;
         start = framer->frame.data;
         size = framer->frame.size;
@@ -81,7 +81,7 @@ static bool feed_frame(Framer *framer, const char **at, const char *end, Error *
         return true;
     framer->frame_depth = 0;
     bool handled = framer->handler(start, size, framer->context, error);
-    bytes_reset(&framer->frame);
+    buffer_reset(&framer->frame);
     return handled;
 }
 
@@ -97,7 +97,7 @@ static bool feed_outside(Framer *framer, char byte, Error *error) {
     }
     scan(framer, byte);
     framer->in_items = byte == '[' && framer->depth == 2 && !framer->in_string;
-    return bytes_add(&framer->envelope, &byte, 1, error);
+    return buffer_append(&framer->envelope, &byte, 1, error);
 }
 
 bool framer_feed(Framer *framer, const char *data, size_t size, Error *error) {
@@ -124,14 +124,14 @@ void framer_free(Framer *framer) {
     free(framer);
 }
 
-bool framer_at_rest(const Framer *framer) {
+bool framer_is_complete(const Framer *framer) {
     return framer->depth == 0;
 }
 
 Json *framer_envelope(const Framer *framer, Error *error) {
-    const Bytes *envelope = &framer->envelope;
+    const FrameBuffer *envelope = &framer->envelope;
     AUTO(free)
     char *text = text_format("%.*s%s", (int)envelope->size, envelope->data ? envelope->data : "",
                              framer->in_items ? "]}" : "");
-    return json_parse(text, strlen(text), JSON_DEPTH_OF_OBJECTS, error);
+    return json_parse(text, strlen(text), JSON_MAX_OBJECT_DEPTH, error);
 }

@@ -26,7 +26,7 @@ DEFINE_AUTO(Framer, framer_free)
 bool framer_feed(Framer *framer, const char *data, size_t size, Error *error);
 
 /* Whether the input so far ends between two top-level objects. */
-bool framer_at_rest(const Framer *framer);
+bool framer_is_complete(const Framer *framer);
 
 /* The list without its items. While the items are still coming, it has the fields before them. */
 Json *framer_envelope(const Framer *framer, Error *error);

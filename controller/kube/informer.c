@@ -9,7 +9,7 @@
 #include "base/crypto.h"
 #include "base/log.h"
 #include "kube/framing.h"
-#include "kube/listing.h"
+#include "kube/list_pager.h"
 #include "kube/store.h"
 #include "telemetry/metrics.h"
 
@@ -21,10 +21,10 @@ enum {
     WATCH_SECONDS = 10,
     WATCH_JITTER_SECONDS = 5,
     WATCH_GRACE = 7 * SECOND,
-    HEALTHY_WATCH = SECOND, /* one that ends sooner counts as a failure */
-    FIRST_PAUSE = 100,
-    MAX_PAUSE = 3 * SECOND,
-    COMPLAINT_INTERVAL = 30 * SECOND,
+    MIN_WATCH_DURATION = SECOND, /* one that ends sooner counts as a failure */
+    FIRST_BACKOFF = 100,
+    MAX_BACKOFF = 3 * SECOND,
+    ERROR_LOG_INTERVAL = 30 * SECOND,
 };
 
 static Metric lists = {
@@ -43,37 +43,37 @@ static Metric restarts = {
 struct Informer {
     Collection collection;
     Store store;
-    bool listed;         /* the next call is a watch */
-    bool unpaged;        /* the last list's pages expired before it was through */
-    bool owes_all_clear; /* the log's last word was a complaint */
+    bool listed;       /* the next call is a watch */
+    bool unpaged;      /* the last list's pages expired before it was through */
+    bool error_logged; /* the log's last word was a complaint */
     unsigned failures, slow_lists;
-    Millis current_at, complained_at;
+    Millis current_at, error_logged_at;
     Timer *pause;
-    Listing *listing;
+    ListPager *pager;
 
     /* The watch in flight. */
     KubeCall *call;
     Framer *framer;
-    Millis answered_at, ends_at;
-    bool faulty, expired; /* what it sent ended it, as `fault` tells */
-    Error fault;
+    Millis headers_at, ends_at;
+    bool stream_failed, expired; /* what it sent ended it, as `fault` tells */
+    Error stream_error;
 };
 
 static const char *name_of(const Informer *informer) {
     return informer->collection.resource->plural;
 }
 
-static void pause_and_retry(Informer *informer) {
-    Millis pause = backoff_delay(++informer->failures, FIRST_PAUSE, MAX_PAUSE);
+static void retry_with_backoff(Informer *informer) {
+    Millis pause = backoff_delay(++informer->failures, FIRST_BACKOFF, MAX_BACKOFF);
     timer_start(informer->pause, pause - random_below((uint32_t)pause / 2));
 }
 
-static void complain(Informer *informer, KubeOutcome outcome, const char *cause) {
+static void log_error(Informer *informer, KubeOutcome outcome, const char *cause) {
     Millis now = clock_steady();
-    if (now - informer->complained_at < COMPLAINT_INTERVAL)
+    if (now - informer->error_logged_at < ERROR_LOG_INTERVAL)
         return;
-    informer->complained_at = now;
-    informer->owes_all_clear = true;
+    informer->error_logged_at = now;
+    informer->error_logged = true;
     if (outcome == KUBE_NOT_FOUND && text_after(informer->collection.resource->api, "/apis/"))
         LOG_ERROR("a CRD is not installed; run `kubectl apply -f crds/`; retrying", "resource",
                   name_of(informer), "api", informer->collection.resource->api);
@@ -84,10 +84,10 @@ static void complain(Informer *informer, KubeOutcome outcome, const char *cause)
 
 static bool on_data(const char *data, size_t size, void *context) {
     Informer *informer = context;
-    if (!informer->answered_at)
-        informer->answered_at = clock_steady();
-    informer->faulty = !framer_feed(informer->framer, data, size, &informer->fault);
-    return !informer->faulty;
+    if (!informer->headers_at)
+        informer->headers_at = clock_steady();
+    informer->stream_failed = !framer_feed(informer->framer, data, size, &informer->stream_error);
+    return !informer->stream_failed;
 }
 
 /* A paused process may read a watch's last bytes long after they were sent. */
@@ -96,7 +96,7 @@ static void note_current(Informer *informer) {
 }
 
 /* Enough of an event to act on, unless it brings news of an object. */
-static const JsonFieldMask HEADLINE[] = {
+static const JsonFieldMask EVENT_METADATA[] = {
     {"type", NULL},
     {"object", JSON_FIELDS({"code", NULL}, {"message", NULL},
                            {"metadata", JSON_FIELDS({"namespace", NULL}, {"name", NULL},
@@ -106,10 +106,10 @@ static const JsonFieldMask HEADLINE[] = {
 
 /* Most of the events that a shim gets are the echoes of its own writes, which it has taken in. */
 static Json *parse_event(const Informer *informer, const char *text, size_t size, Error *error) {
-    AUTO(json_free) Json *headline = json_parse_masked(HEADLINE, text, size, error);
-    Json *object = JSON_AT(headline, "object");
-    if (!store_accepts(object) || !store_is_news(&informer->store, object))
-        return TAKE(headline);
+    AUTO(json_free) Json *metadata = json_parse_masked(EVENT_METADATA, text, size, error);
+    Json *object = JSON_AT(metadata, "object");
+    if (!store_can_index(object) || !store_is_newer(&informer->store, object))
+        return TAKE(metadata);
     return json_parse_masked(
         JSON_FIELDS({"type", NULL}, {"object", informer->store.handlers.field_mask}), text, size,
         error);
@@ -127,10 +127,10 @@ static bool on_event(const char *text, size_t size, void *context, Error *error)
         return FAIL(error, "%s", text_or(JSON_STRING(object, "message"), "an error event"));
     }
     if (text_equal(type, "BOOKMARK")) {
-        if (kube_object_version(object) > informer->store.position)
-            informer->store.position = kube_object_version(object);
-    } else if (store_accepts(object)) {
-        store_changed(&informer->store, object, text_equal(type, "DELETED"));
+        if (resource_version_of(object) > informer->store.last_version)
+            informer->store.last_version = resource_version_of(object);
+    } else if (store_can_index(object)) {
+        store_apply_event(&informer->store, object, text_equal(type, "DELETED"));
     } else {
         return FAIL(error, "an event of type \"%s\" holds no object", type);
     }
@@ -143,25 +143,27 @@ static void watch(Informer *informer);
 static void on_watch_ended(const KubeReply *reply, void *context) {
     Informer *informer = context;
     informer->call = NULL;
-    bool routine = reply->outcome == KUBE_OK && framer_at_rest(informer->framer);
+    bool routine = reply->outcome == KUBE_OK && framer_is_complete(informer->framer);
     bool expired = informer->expired || reply->status == 410;
-    bool healthy = informer->answered_at && clock_steady() - informer->answered_at >= HEALTHY_WATCH;
-    const char *trouble = expired ? "expired" : reply->timed_out ? "silent" : "failed";
-    metric_add(&restarts, LABELS(name_of(informer), routine ? "routine" : trouble), 1);
+    bool healthy =
+        informer->headers_at && clock_steady() - informer->headers_at >= MIN_WATCH_DURATION;
+    const char *reason = expired ? "expired" : reply->timed_out ? "silent" : "failed";
+    metric_add(&restarts, LABELS(name_of(informer), routine ? "routine" : reason), 1);
 
     if (healthy)
         informer->failures = 0;
-    if (informer->answered_at && !reply->timed_out && !informer->faulty && (healthy || !routine))
+    if (informer->headers_at && !reply->timed_out && !informer->stream_failed &&
+        (healthy || !routine))
         note_current(informer);
     if (routine && healthy) {
         watch(informer);
         return;
     }
     if (!routine && !expired)
-        complain(informer, reply->outcome,
-                 informer->faulty ? informer->fault.message : reply->message);
+        log_error(informer, reply->outcome,
+                  informer->stream_failed ? informer->stream_error.message : reply->message);
     informer->listed = routine || reply->status == 429;
-    pause_and_retry(informer);
+    retry_with_backoff(informer);
 }
 
 static void watch(Informer *informer) {
@@ -170,27 +172,27 @@ static void watch(Informer *informer) {
     char query[128];
     TEXT_PRINT(query,
                "watch=true&allowWatchBookmarks=true&timeoutSeconds=%u&resourceVersion=%" PRIu64,
-               seconds, informer->store.position);
+               seconds, informer->store.last_version);
     framer_free(informer->framer);
     informer->framer = framer_new(FRAMING_WATCH, on_event, informer);
-    informer->answered_at = 0;
-    informer->faulty = informer->expired = false;
+    informer->headers_at = 0;
+    informer->stream_failed = informer->expired = false;
     informer->call = collection_read(&informer->collection, query, seconds * SECOND + WATCH_GRACE,
                                      on_data, on_watch_ended, informer);
 }
 
 static void on_item(Json *object, void *context) {
-    store_listed(&((Informer *)context)->store, object);
+    store_add_listed(&((Informer *)context)->store, object);
 }
 
 static void on_listed(uint64_t version, const KubeReply *failure, void *context) {
     Informer *informer = context;
-    listing_free(TAKE(informer->listing));
+    list_pager_free(TAKE(informer->pager));
     if (!version) {
         informer->unpaged |= failure->status == 410;
         informer->slow_lists += failure->timed_out;
-        complain(informer, failure->outcome, failure->message);
-        pause_and_retry(informer);
+        log_error(informer, failure->outcome, failure->message);
+        retry_with_backoff(informer);
         return;
     }
     store_end_list(&informer->store, version);
@@ -199,22 +201,22 @@ static void on_listed(uint64_t version, const KubeReply *failure, void *context)
     informer->slow_lists = 0;
     informer->current_at = clock_steady();
     metric_add(&lists, LABELS(name_of(informer)), 1);
-    if (informer->owes_all_clear)
+    if (informer->error_logged)
         LOG_INFO("listed after failures", "resource", name_of(informer));
-    informer->owes_all_clear = false;
+    informer->error_logged = false;
     watch(informer);
     if (informer->store.handlers.listed)
         informer->store.handlers.listed(informer->store.handlers.context);
 }
 
-static void resume(void *context) {
+static void list_or_watch(void *context) {
     Informer *informer = context;
     if (informer->listed) {
         watch(informer);
         return;
     }
     store_begin_list(&informer->store);
-    const ListingOptions options = {
+    const ListPagerOptions options = {
         .unpaged = informer->unpaged,
         .page_timeout =
             backoff_delay(informer->slow_lists + 1, FIRST_PAGE_TIMEOUT, MAX_PAGE_TIMEOUT),
@@ -223,7 +225,7 @@ static void resume(void *context) {
         .done = on_listed,
         .context = informer,
     };
-    informer->listing = listing_start(&informer->collection, &options);
+    informer->pager = list_pager_start(&informer->collection, &options);
 }
 
 Informer *informer_new(KubeClient *client, const InformerOptions *options) {
@@ -231,11 +233,11 @@ Informer *informer_new(KubeClient *client, const InformerOptions *options) {
         client, options->resource, text_copy(options->namespace),
         collection_selectors(options->label_selector, options->field_selector)};
     Informer *informer = NEW(Informer, .collection = collection, .store.handlers = *options,
-                             .complained_at = -NEVER);
-    informer->pause = timer_new(resume, informer);
+                             .error_logged_at = -NEVER);
+    informer->pause = timer_new(list_or_watch, informer);
     metric_declare(&restarts, LABELS(name_of(informer), "silent"));
     metric_declare(&restarts, LABELS(name_of(informer), "failed"));
-    resume(informer);
+    list_or_watch(informer);
     return informer;
 }
 
@@ -243,7 +245,7 @@ void informer_free(Informer *informer) {
     if (!informer)
         return;
     kube_call_cancel(informer->call);
-    listing_free(informer->listing);
+    list_pager_free(informer->pager);
     store_clear(&informer->store);
     framer_free(informer->framer);
     timer_free(informer->pause);
@@ -260,14 +262,15 @@ bool informer_synced(const Informer *informer) {
     return informer->current_at != 0;
 }
 
-Millis informer_silence(const Informer *informer) {
+Millis informer_staleness(const Informer *informer) {
     return informer_synced(informer) ? clock_steady() - informer->current_at : NEVER;
 }
 
-void informer_offer(Informer *informer, Json *object) {
-    store_offer(&informer->store, object);
+void informer_overlay(Informer *informer, Json *object) {
+    store_overlay(&informer->store, object);
 }
 
-void informer_forget(Informer *informer, const char *namespace, const char *name, const char *uid) {
-    store_forget(&informer->store, namespace, name, uid);
+void informer_mark_deleted(Informer *informer, const char *namespace, const char *name,
+                           const char *uid) {
+    store_mark_deleted(&informer->store, namespace, name, uid);
 }

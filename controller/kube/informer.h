@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/loop.h"
+#include "base/resource_version.h"
 #include "kube/client.h"
 
 typedef struct Informer Informer;
@@ -42,17 +43,15 @@ bool informer_synced(const Informer *informer);
 
 /* How long ago the table was last known to be current: 0 to 20 s or so while the watch works,
  * counted from the moment that it broke otherwise, and NEVER before the first list. */
-Millis informer_silence(const Informer *informer);
+Millis informer_staleness(const Informer *informer);
 
 /* Overlays the table with an object that a write or a read returned, by calling `updated` now. It
  * is ignored unless it is newer than both the table's entry and the watch's position, so it cannot
  * bring a deleted object back; and the watch's older events for that name are then ignored.
  * The object must match the informer's selectors, or no event would ever remove it. */
-void informer_offer(Informer *informer, Json *object);
+void informer_overlay(Informer *informer, Json *object);
 
 /* Removes an entry now, if its UID matches, because the object is known to be gone. The watch's
  * late events for that UID do not bring it back, but an offer of it does: the report was wrong. */
-void informer_forget(Informer *informer, const char *namespace, const char *name, const char *uid);
-
-/* An object's resourceVersion as a number; 0 if it has none. */
-uint64_t kube_object_version(Json *object);
+void informer_mark_deleted(Informer *informer, const char *namespace, const char *name,
+                           const char *uid);

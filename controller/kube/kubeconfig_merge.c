@@ -1,7 +1,7 @@
 /* Checks the shape of a kubeconfig file and merges it into those before it. Once the shape is
  * known to be right, the rest of the code can read fields without mistaking a wrong one for an
  * absent one. Like kubectl, it passes over fields that it does not know. */
-#include "kube/settings.h"
+#include "kube/config_private.h"
 
 #include "kube/yaml.h"
 

@@ -1,5 +1,5 @@
 /* Turns one context of the merged kubeconfig files into settings, by kubectl's rules. */
-#include "kube/settings.h"
+#include "kube/config_private.h"
 
 #include "base/crypto.h"
 #include "base/log.h"

@@ -14,14 +14,14 @@
 #include <unistd.h>
 
 enum {
-    DURATION = 15 * SECOND,
-    TENURE = 10 * SECOND,
+    LEASE_DURATION = 15 * SECOND,
+    RENEW_DEADLINE = 10 * SECOND,
     RENEW_INTERVAL = 2 * SECOND,
-    OVERDUE = 3 * SECOND, /* since the last renewal: the API server is in doubt */
-    OUTAGE = 5 * SECOND,  /* it was out of reach, even if the renewal succeeds in the end */
+    RENEWAL_OVERDUE = 3 * SECOND, /* since the last renewal: the API server is in doubt */
+    RENEWAL_OUTAGE = 5 * SECOND,  /* it was out of reach, even if the renewal succeeds in the end */
     CALL_TIMEOUT = 4 * SECOND,
     RETRY_INTERVAL = 500,
-    RESIGN_TIMEOUT = 1500,
+    RELEASE_TIMEOUT = 1500,
 };
 
 const KubeResource KUBE_LEASES = {"/apis/coordination.k8s.io/v1", "leases"};
@@ -37,121 +37,123 @@ struct LeaderElector {
     LeaderElectorOptions options;
     char *namespace, *name, *identity;
     Informer *informer;
-    Json *record;   /* the Lease as last seen; NULL if there is none */
-    Millis free_at; /* when another holder's term runs out */
+    Json *record;      /* the Lease as last seen; NULL if there is none */
+    Millis expires_at; /* when another holder's term runs out */
     bool leading;
-    Millis renewed_at, steady_since; /* the latter is NEVER after a failure */
+    Millis renewed_at, healthy_since; /* the latter is NEVER after a failure */
     Timer *step;
     KubeCall *call;
     Millis sent_at, retry_at;
     bool must_read; /* the last write shows that `record` may be stale */
-    char *complaint;
-    bool resigning;
-    Millis resign_by;
-    Callback *resigned;
-    void *resigned_context;
+    char *last_error;
+    bool releasing;
+    Millis release_deadline;
+    Callback *released;
+    void *released_context;
 };
 
 static const char *holder_of(Json *record) {
     return text_or(JSON_STRING(record, "spec", "holderIdentity"), NULL);
 }
 
-static bool names_us(const LeaderElector *lease) {
-    return text_equal(holder_of(lease->record), lease->identity);
+static bool is_holder(const LeaderElector *elector) {
+    return text_equal(holder_of(elector->record), elector->identity);
 }
 
-static void set_leading(LeaderElector *lease, bool leading) {
-    lease->leading = leading;
-    lease->steady_since = NEVER;
+static void set_leading(LeaderElector *elector, bool leading) {
+    elector->leading = leading;
+    elector->healthy_since = NEVER;
     metric_set(&leader, NULL, leading);
 }
 
-static void stand_down_if_due(LeaderElector *lease) {
-    if (!lease->leading || leader_elector_is_leading(lease))
+static void stop_leading_if_expired(LeaderElector *elector) {
+    if (!elector->leading || leader_elector_is_leading(elector))
         return;
-    set_leading(lease, false);
-    LOG_WARN("lost the Lease", "lease", lease->name, "holder", holder_of(lease->record));
-    lease->options.lost(lease->options.context);
+    set_leading(elector, false);
+    LOG_WARN("lost the Lease", "lease", elector->name, "holder", holder_of(elector->record));
+    elector->options.stopped_leading(elector->options.context);
 }
 
 static void *on_updated(void *value, Json *object, void *context) {
     (void)value;
-    LeaderElector *lease = context;
-    bool renewed = !json_object_equal(JSON_AT(object, "spec"), JSON_AT(lease->record, "spec"));
+    LeaderElector *elector = context;
+    bool renewed = !json_object_equal(JSON_AT(object, "spec"), JSON_AT(elector->record, "spec"));
     const char *holder = holder_of(object);
-    bool foreign = holder && !text_equal(holder, lease->identity);
-    if (foreign && !text_equal(holder, holder_of(lease->record)))
-        LOG_INFO("standing by", "lease", lease->name, "holder", holder);
-    json_free(lease->record);
-    lease->record = json_object_get(object);
+    bool foreign = holder && !text_equal(holder, elector->identity);
+    if (foreign && !text_equal(holder, holder_of(elector->record)))
+        LOG_INFO("standing by", "lease", elector->name, "holder", holder);
+    json_free(elector->record);
+    elector->record = json_object_get(object);
     Millis seconds = JSON_INT(object, "spec", "leaseDurationSeconds");
     if (renewed)
-        lease->free_at = foreign ? clock_steady() + (seconds ? seconds * SECOND : DURATION) : 0;
-    timer_start(lease->step, 0);
-    return lease;
+        elector->expires_at =
+            foreign ? clock_steady() + (seconds ? seconds * SECOND : LEASE_DURATION) : 0;
+    timer_start(elector->step, 0);
+    return elector;
 }
 
 /* The holder of a deleted Lease may not know yet, so `free_at` stands. */
 static void on_removed(void *value, void *context) {
     (void)value;
-    LeaderElector *lease = context;
-    json_free(TAKE(lease->record));
-    timer_start(lease->step, 0);
+    LeaderElector *elector = context;
+    json_free(TAKE(elector->record));
+    timer_start(elector->step, 0);
 }
 
-static void complain(LeaderElector *lease, const KubeReply *reply) {
-    if (reply->outcome == KUBE_CONFLICT || text_equal(reply->message, lease->complaint))
+static void log_write_error(LeaderElector *elector, const KubeReply *reply) {
+    if (reply->outcome == KUBE_CONFLICT || text_equal(reply->message, elector->last_error))
         return;
-    text_replace(&lease->complaint, reply->message);
-    if (reply->outcome == KUBE_NOT_FOUND && !lease->record)
+    text_replace(&elector->last_error, reply->message);
+    if (reply->outcome == KUBE_NOT_FOUND && !elector->record)
         LOG_ERROR("the system namespace does not exist; create it or pass --system-namespace; "
                   "retrying",
-                  "namespace", lease->namespace);
+                  "namespace", elector->namespace);
     else
-        LOG_WARN("cannot write the Lease; retrying", "lease", lease->name, "error", reply->message);
+        LOG_WARN("cannot write the Lease; retrying", "lease", elector->name, "error",
+                 reply->message);
 }
 
-static void take_reply(LeaderElector *lease, const KubeReply *reply) {
-    lease->call = NULL;
+static void apply_reply(LeaderElector *elector, const KubeReply *reply) {
+    elector->call = NULL;
     if (reply->outcome == KUBE_OK)
-        informer_offer(lease->informer, reply->object);
-    else if (reply->outcome == KUBE_NOT_FOUND && lease->record)
-        informer_forget(lease->informer, lease->namespace, lease->name,
-                        JSON_STRING(lease->record, "metadata", "uid"));
-    timer_start(lease->step, 0);
+        informer_overlay(elector->informer, reply->object);
+    else if (reply->outcome == KUBE_NOT_FOUND && elector->record)
+        informer_mark_deleted(elector->informer, elector->namespace, elector->name,
+                              JSON_STRING(elector->record, "metadata", "uid"));
+    timer_start(elector->step, 0);
 }
 
 static void on_read(const KubeReply *reply, void *context) {
-    LeaderElector *lease = context;
-    lease->must_read = false;
-    take_reply(lease, reply);
+    LeaderElector *elector = context;
+    elector->must_read = false;
+    apply_reply(elector, reply);
 }
 
 static void on_written(const KubeReply *reply, void *context) {
-    LeaderElector *lease = context;
+    LeaderElector *elector = context;
     if (reply->outcome != KUBE_OK) {
-        complain(lease, reply);
-        take_reply(lease, reply);
-        lease->steady_since = NEVER;
-        lease->must_read = reply->outcome == KUBE_CONFLICT || reply->outcome == KUBE_UNKNOWN;
-        lease->retry_at = lease->sent_at + RETRY_INTERVAL;
+        log_write_error(elector, reply);
+        apply_reply(elector, reply);
+        elector->healthy_since = NEVER;
+        elector->must_read = reply->outcome == KUBE_CONFLICT || reply->outcome == KUBE_UNKNOWN;
+        elector->retry_at = elector->sent_at + RETRY_INTERVAL;
         return;
     }
-    take_reply(lease, reply);
-    free(TAKE(lease->complaint));
-    stand_down_if_due(lease);
+    apply_reply(elector, reply);
+    free(TAKE(elector->last_error));
+    stop_leading_if_expired(elector);
     Millis now = clock_steady();
-    if (lease->resigning || !names_us(lease) || now >= lease->sent_at + TENURE)
+    if (elector->releasing || !is_holder(elector) || now >= elector->sent_at + RENEW_DEADLINE)
         return;
-    bool gained = !lease->leading;
-    if (gained)
-        set_leading(lease, true);
-    if (lease->steady_since == NEVER || now > lease->renewed_at + OUTAGE)
-        lease->steady_since = now;
-    lease->renewed_at = lease->sent_at;
-    if (gained) {
-        LOG_INFO("leading", "lease", lease->name, "identity", lease->identity);
-        lease->options.gained(lease->options.context);
+    bool started_leading = !elector->leading;
+    if (started_leading)
+        set_leading(elector, true);
+    if (elector->healthy_since == NEVER || now > elector->renewed_at + RENEWAL_OUTAGE)
+        elector->healthy_since = now;
+    elector->renewed_at = elector->sent_at;
+    if (started_leading) {
+        LOG_INFO("leading", "lease", elector->name, "identity", elector->identity);
+        elector->options.started_leading(elector->options.context);
     }
 }
 
@@ -162,74 +164,77 @@ static Json *micro_time_now(void) {
     return json_string(text);
 }
 
-static Json *next_record(const LeaderElector *lease) {
-    Json *record = lease->record
-                       ? json_sorted(lease->record)
-                       : JSON_OBJECT({"metadata", JSON_OBJECT({"name", json_string(lease->name)})});
+static Json *next_record(const LeaderElector *elector) {
+    Json *record =
+        elector->record
+            ? json_sorted(elector->record)
+            : JSON_OBJECT({"metadata", JSON_OBJECT({"name", json_string(elector->name)})});
     Json *spec = json_ensure_object(record, "spec");
-    if (!names_us(lease)) {
+    if (!is_holder(elector)) {
         json_set(spec, "acquireTime", micro_time_now());
         json_set(spec, "leaseTransitions",
-                 json_int(JSON_INT(spec, "leaseTransitions") + (lease->record != NULL)));
+                 json_int(JSON_INT(spec, "leaseTransitions") + (elector->record != NULL)));
     }
-    json_set(spec, "holderIdentity", json_string(lease->resigning ? "" : lease->identity));
-    json_set(spec, "leaseDurationSeconds", json_int(DURATION / SECOND));
+    json_set(spec, "holderIdentity", json_string(elector->releasing ? "" : elector->identity));
+    json_set(spec, "leaseDurationSeconds", json_int(LEASE_DURATION / SECOND));
     json_set(spec, "renewTime", micro_time_now());
     return record;
 }
 
-static void send_call(LeaderElector *lease, KubeVerb verb) {
-    AUTO(json_free) Json *body = verb == KUBE_GET ? NULL : next_record(lease);
+static void send_call(LeaderElector *elector, KubeVerb verb) {
+    AUTO(json_free) Json *body = verb == KUBE_GET ? NULL : next_record(elector);
     const KubeRequest request = {
         .verb = verb,
         .resource = &KUBE_LEASES,
-        .namespace = lease->namespace,
-        .name = verb == KUBE_CREATE ? NULL : lease->name,
+        .namespace = elector->namespace,
+        .name = verb == KUBE_CREATE ? NULL : elector->name,
         .body = body,
         .priority = KUBE_PRIORITY_LEASE,
         .timeout = CALL_TIMEOUT,
         .done = body ? on_written : on_read,
-        .context = lease,
+        .context = elector,
     };
-    lease->sent_at = clock_steady();
-    lease->call = kube_call(lease->client, &request);
+    elector->sent_at = clock_steady();
+    elector->call = kube_call(elector->client, &request);
 }
 
 /* These two return when the next step is due, unless news comes first. */
-static Millis contend(LeaderElector *lease, Millis now) {
-    stand_down_if_due(lease);
-    Millis leader_free = lease->leading ? lease->renewed_at + TENURE : NEVER;
-    if (lease->call || !informer_synced(lease->informer))
-        return leader_free;
-    Millis due = lease->leading && lease->record ? lease->renewed_at + RENEW_INTERVAL : 0;
-    due = millis_max(due, millis_max(lease->free_at, lease->retry_at));
-    if (lease->must_read)
-        send_call(lease, KUBE_GET);
+static Millis acquire_or_renew(LeaderElector *elector, Millis now) {
+    stop_leading_if_expired(elector);
+    Millis renew_deadline = elector->leading ? elector->renewed_at + RENEW_DEADLINE : NEVER;
+    if (elector->call || !informer_synced(elector->informer))
+        return renew_deadline;
+    Millis due = elector->leading && elector->record ? elector->renewed_at + RENEW_INTERVAL : 0;
+    due = millis_max(due, millis_max(elector->expires_at, elector->retry_at));
+    if (elector->must_read)
+        send_call(elector, KUBE_GET);
     else if (now >= due)
-        send_call(lease, lease->record ? KUBE_UPDATE : KUBE_CREATE);
-    return lease->call ? leader_free : millis_min(due, leader_free);
+        send_call(elector, elector->record ? KUBE_UPDATE : KUBE_CREATE);
+    return elector->call ? renew_deadline : millis_min(due, renew_deadline);
 }
 
-static Millis hand_back(LeaderElector *lease, Millis now) {
-    if (now >= lease->resign_by || (!lease->call && !lease->must_read && !names_us(lease)))
+static Millis release(LeaderElector *elector, Millis now) {
+    if (now >= elector->release_deadline ||
+        (!elector->call && !elector->must_read && !is_holder(elector)))
         return 0;
-    if (!lease->call && (lease->must_read || now >= lease->retry_at))
-        send_call(lease, lease->must_read ? KUBE_GET : KUBE_UPDATE);
-    return lease->call ? lease->resign_by : millis_min(lease->retry_at, lease->resign_by);
+    if (!elector->call && (elector->must_read || now >= elector->retry_at))
+        send_call(elector, elector->must_read ? KUBE_GET : KUBE_UPDATE);
+    return elector->call ? elector->release_deadline
+                         : millis_min(elector->retry_at, elector->release_deadline);
 }
 
 static void step(void *context) {
-    LeaderElector *lease = context;
-    if (lease->resigning && !lease->resigned)
+    LeaderElector *elector = context;
+    if (elector->releasing && !elector->released)
         return;
     Millis now = clock_steady();
-    Millis due = lease->resigning ? hand_back(lease, now) : contend(lease, now);
+    Millis due = elector->releasing ? release(elector, now) : acquire_or_renew(elector, now);
     if (due) {
-        timer_start_within(lease->step, due - now);
+        timer_start_within(elector->step, due - now);
         return;
     }
-    kube_call_cancel(TAKE(lease->call));
-    TAKE(lease->resigned)(lease->resigned_context);
+    kube_call_cancel(TAKE(elector->call));
+    TAKE(elector->released)(elector->released_context);
 }
 
 static void on_listed(void *context) {
@@ -239,54 +244,54 @@ static void on_listed(void *context) {
 LeaderElector *leader_elector_new(KubeClient *client, const LeaderElectorOptions *options) {
     char host[65] = "";
     gethostname(host, sizeof host - 1);
-    LeaderElector *lease =
+    LeaderElector *elector =
         NEW(LeaderElector, .client = client, .options = *options,
             .namespace = text_copy(options->namespace), .name = text_copy(options->name),
             .identity = text_format("%s_%.16s", host, random_hex().text));
-    set_leading(lease, false);
-    lease->step = timer_new(step, lease);
-    AUTO(free) char *selector = text_format("metadata.name=%s", lease->name);
-    lease->informer = informer_new(client, &(InformerOptions){.resource = &KUBE_LEASES,
-                                                              .namespace = lease->namespace,
-                                                              .field_selector = selector,
-                                                              .updated = on_updated,
-                                                              .removed = on_removed,
-                                                              .listed = on_listed,
-                                                              .context = lease});
-    return lease;
+    set_leading(elector, false);
+    elector->step = timer_new(step, elector);
+    AUTO(free) char *selector = text_format("metadata.name=%s", elector->name);
+    elector->informer = informer_new(client, &(InformerOptions){.resource = &KUBE_LEASES,
+                                                                .namespace = elector->namespace,
+                                                                .field_selector = selector,
+                                                                .updated = on_updated,
+                                                                .removed = on_removed,
+                                                                .listed = on_listed,
+                                                                .context = elector});
+    return elector;
 }
 
-void leader_elector_free(LeaderElector *lease) {
-    if (!lease)
+void leader_elector_free(LeaderElector *elector) {
+    if (!elector)
         return;
-    kube_call_cancel(lease->call);
-    informer_free(lease->informer);
-    timer_free(lease->step);
-    free(lease->namespace);
-    free(lease->name);
-    free(lease->identity);
-    free(lease->complaint);
-    free(lease);
+    kube_call_cancel(elector->call);
+    informer_free(elector->informer);
+    timer_free(elector->step);
+    free(elector->namespace);
+    free(elector->name);
+    free(elector->identity);
+    free(elector->last_error);
+    free(elector);
 }
 
-bool leader_elector_is_leading(const LeaderElector *lease) {
-    return lease->leading && clock_steady() < lease->renewed_at + TENURE &&
-           (lease->record ? names_us(lease) : !lease->free_at);
+bool leader_elector_is_leading(const LeaderElector *elector) {
+    return elector->leading && clock_steady() < elector->renewed_at + RENEW_DEADLINE &&
+           (elector->record ? is_holder(elector) : !elector->expires_at);
 }
 
-Millis leader_elector_steady_for(const LeaderElector *lease) {
+Millis leader_elector_healthy_for(const LeaderElector *elector) {
     Millis now = clock_steady();
-    if (!leader_elector_is_leading(lease) || now > lease->renewed_at + OVERDUE)
+    if (!leader_elector_is_leading(elector) || now > elector->renewed_at + RENEWAL_OVERDUE)
         return 0;
-    return millis_max(now - lease->steady_since, 0);
+    return millis_max(now - elector->healthy_since, 0);
 }
 
-void leader_elector_resign(LeaderElector *lease, Callback *done, void *context) {
-    set_leading(lease, false);
-    lease->resigning = true;
-    lease->resigned = done;
-    lease->resigned_context = context;
-    lease->resign_by = clock_steady() + RESIGN_TIMEOUT;
-    lease->retry_at = 0;
-    timer_start(lease->step, 0);
+void leader_elector_release(LeaderElector *elector, Callback *done, void *context) {
+    set_leading(elector, false);
+    elector->releasing = true;
+    elector->released = done;
+    elector->released_context = context;
+    elector->release_deadline = clock_steady() + RELEASE_TIMEOUT;
+    elector->retry_at = 0;
+    timer_start(elector->step, 0);
 }

@@ -11,23 +11,23 @@ typedef struct LeaderElector LeaderElector;
 typedef struct LeaderElectorOptions {
     const char *namespace;
     const char *name;
-    Callback *gained;
-    Callback *lost; /* stop writing; the process contends again by itself */
+    Callback *started_leading;
+    Callback *stopped_leading; /* stop writing; the process contends again by itself */
     void *context;
 } LeaderElectorOptions;
 
 /* Starts to contend. */
 LeaderElector *leader_elector_new(KubeClient *client, const LeaderElectorOptions *options);
-void leader_elector_free(LeaderElector *lease);
+void leader_elector_free(LeaderElector *elector);
 
 /* Whether this process leads at this instant. It reads the clock, so it is right even when a paused
  * process has only just resumed and `lost` has yet to run. */
-bool leader_elector_is_leading(const LeaderElector *lease);
+bool leader_elector_is_leading(const LeaderElector *elector);
 
 /* For how long this process has led with every renewal succeeding on time; 0 if the latest one
  * failed or is overdue. */
-Millis leader_elector_steady_for(const LeaderElector *lease);
+Millis leader_elector_healthy_for(const LeaderElector *elector);
 
 /* Stops contending and, if leading, hands the Lease back so that a standby takes over at once.
  * `lost` does not run. `done` runs on a later turn, within 2 s. */
-void leader_elector_resign(LeaderElector *lease, Callback *done, void *context);
+void leader_elector_release(LeaderElector *elector, Callback *done, void *context);

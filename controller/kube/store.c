@@ -10,38 +10,38 @@ enum {
     MAX_KEY = 64 + 254, /* a namespace, a slash, a name and a NUL */
 };
 
-typedef struct Entry {
+typedef struct StoreEntry {
     void *value;
     uint64_t version;
-    unsigned listed_in;  /* the last round whose list had it */
-    unsigned learned_in; /* the last round in which it was offered or forgotten */
-    bool gone;           /* forgotten; the entry stays to fend off the watch's late events */
+    unsigned last_listed;   /* the last round whose list had it */
+    unsigned last_overlaid; /* the last round in which it was offered or forgotten */
+    bool deleted;           /* forgotten; the entry stays to fend off the watch's late events */
     UT_hash_handle hh;
     char text[]; /* the key, then the UID */
-} Entry;
+} StoreEntry;
 
-typedef struct Key {
+typedef struct StoreKey {
     char text[MAX_KEY + 1];
-} Key;
+} StoreKey;
 
-static Key key_of(const char *namespace, const char *name) {
-    Key key;
+static StoreKey key_of(const char *namespace, const char *name) {
+    StoreKey key;
     TEXT_PRINT(key.text, "%s/%s", text_or(namespace, ""), name);
     return key;
 }
 
-static Key key_of_object(Json *object) {
+static StoreKey key_of_object(Json *object) {
     Json *metadata = JSON_AT(object, "metadata");
     return key_of(JSON_STRING(metadata, "namespace"), JSON_STRING(metadata, "name"));
 }
 
-static Entry *find(const Store *store, Key key) {
-    Entry *entry;
+static StoreEntry *find(const Store *store, StoreKey key) {
+    StoreEntry *entry;
     HASH_FIND_STR(store->entries, key.text, entry);
     return entry;
 }
 
-static bool has_uid(const Entry *entry, const char *uid) {
+static bool has_uid(const StoreEntry *entry, const char *uid) {
     return entry && text_equal(entry->text + entry->hh.keylen + 1, uid);
 }
 
@@ -49,22 +49,22 @@ static const char *uid_of(Json *object) {
     return JSON_STRING(object, "metadata", "uid");
 }
 
-static void drop_value(Store *store, Entry *entry) {
+static void drop_value(Store *store, StoreEntry *entry) {
     void *value = TAKE(entry->value);
     if (value)
         store->handlers.removed(value, store->handlers.context);
 }
 
-static void drop(Store *store, Entry *entry) {
+static void drop(Store *store, StoreEntry *entry) {
     HASH_DEL(store->entries, entry);
     drop_value(store, entry);
     free(entry);
 }
 
-static Entry *insert(Store *store, Json *object) {
-    Key key = key_of_object(object);
+static StoreEntry *insert(Store *store, Json *object) {
+    StoreKey key = key_of_object(object);
     size_t key_length = strlen(key.text), uid_length = strlen(uid_of(object));
-    Entry *entry = memory_zeroed(1, sizeof *entry + key_length + uid_length + 2);
+    StoreEntry *entry = memory_zeroed(1, sizeof *entry + key_length + uid_length + 2);
     memcpy(entry->text, key.text, key_length);
     memcpy(entry->text + key_length + 1, uid_of(object), uid_length);
     HASH_ADD_KEYPTR(hh, store->entries, entry->text, key_length, entry);
@@ -72,102 +72,98 @@ static Entry *insert(Store *store, Json *object) {
 }
 
 /* `entry` is what the table has under the object's name, if anything. */
-static Entry *put(Store *store, Entry *entry, Json *object) {
+static StoreEntry *put(Store *store, StoreEntry *entry, Json *object) {
     if (!has_uid(entry, uid_of(object))) {
         if (entry)
             drop(store, entry);
         entry = insert(store, object);
     }
-    entry->version = kube_object_version(object);
-    if (!entry->gone)
+    entry->version = resource_version_of(object);
+    if (!entry->deleted)
         entry->value = store->handlers.updated(entry->value, object, store->handlers.context);
     return entry;
 }
 
-uint64_t kube_object_version(Json *object) {
-    return strtoull(text_or(JSON_STRING(object, "metadata", "resourceVersion"), ""), NULL, 10);
-}
-
-bool store_accepts(Json *object) {
-    return JSON_STRING(object, "metadata", "name") && uid_of(object) && kube_object_version(object);
+bool store_can_index(Json *object) {
+    return JSON_STRING(object, "metadata", "name") && uid_of(object) && resource_version_of(object);
 }
 
 void store_begin_list(Store *store) {
-    store->round++;
+    store->list_count++;
 }
 
-void store_listed(Store *store, Json *object) {
-    Entry *entry = find(store, key_of_object(object));
-    uint64_t version = kube_object_version(object);
-    bool stands = false;
-    if (entry && entry->learned_in == store->round) {
-        stands = entry->version >= version;
+void store_add_listed(Store *store, Json *object) {
+    StoreEntry *entry = find(store, key_of_object(object));
+    uint64_t version = resource_version_of(object);
+    bool up_to_date = false;
+    if (entry && entry->last_overlaid == store->list_count) {
+        up_to_date = entry->version >= version;
     } else if (entry) {
-        stands = entry->version == version && !entry->gone && has_uid(entry, uid_of(object));
-        entry->gone = false;
+        up_to_date = entry->version == version && !entry->deleted && has_uid(entry, uid_of(object));
+        entry->deleted = false;
     }
-    if (!stands)
+    if (!up_to_date)
         entry = put(store, entry, object);
-    entry->listed_in = store->round;
+    entry->last_listed = store->list_count;
 }
 
 void store_end_list(Store *store, uint64_t version) {
-    store->position = version;
-    Entry *entry, *next;
+    store->last_version = version;
+    StoreEntry *entry, *next;
     HASH_ITER(hh, store->entries, entry, next) {
-        bool newer = entry->learned_in == store->round && entry->version > version;
-        if (entry->listed_in != store->round && !newer)
+        bool newer = entry->last_overlaid == store->list_count && entry->version > version;
+        if (entry->last_listed != store->list_count && !newer)
             drop(store, entry);
     }
 }
 
-static bool is_news(const Entry *entry, uint64_t version) {
+static bool is_newer(const StoreEntry *entry, uint64_t version) {
     return !entry || version > entry->version;
 }
 
-bool store_is_news(const Store *store, Json *object) {
-    return is_news(find(store, key_of_object(object)), kube_object_version(object));
+bool store_is_newer(const Store *store, Json *object) {
+    return is_newer(find(store, key_of_object(object)), resource_version_of(object));
 }
 
-void store_changed(Store *store, Json *object, bool deleted) {
-    Entry *entry = find(store, key_of_object(object));
-    uint64_t version = kube_object_version(object);
-    if (version > store->position)
-        store->position = version;
+void store_apply_event(Store *store, Json *object, bool deleted) {
+    StoreEntry *entry = find(store, key_of_object(object));
+    uint64_t version = resource_version_of(object);
+    if (version > store->last_version)
+        store->last_version = version;
     if (deleted && entry && version >= entry->version)
         drop(store, entry);
-    else if (!deleted && is_news(entry, version))
+    else if (!deleted && is_newer(entry, version))
         put(store, entry, object);
 }
 
-void store_offer(Store *store, Json *object) {
-    if (!store_accepts(object))
+void store_overlay(Store *store, Json *object) {
+    if (!store_can_index(object))
         return;
-    Entry *entry = find(store, key_of_object(object));
-    uint64_t version = kube_object_version(object);
-    bool revived = has_uid(entry, uid_of(object)) && entry->gone && version >= entry->version;
+    StoreEntry *entry = find(store, key_of_object(object));
+    uint64_t version = resource_version_of(object);
+    bool revived = has_uid(entry, uid_of(object)) && entry->deleted && version >= entry->version;
     if (revived)
-        entry->gone = false;
-    if (revived || (version > store->position && is_news(entry, version)))
-        put(store, entry, object)->learned_in = store->round;
+        entry->deleted = false;
+    if (revived || (version > store->last_version && is_newer(entry, version)))
+        put(store, entry, object)->last_overlaid = store->list_count;
 }
 
-void store_forget(Store *store, const char *namespace, const char *name, const char *uid) {
-    Entry *entry = find(store, key_of(namespace, name));
+void store_mark_deleted(Store *store, const char *namespace, const char *name, const char *uid) {
+    StoreEntry *entry = find(store, key_of(namespace, name));
     if (!has_uid(entry, uid))
         return;
-    entry->gone = true;
-    entry->learned_in = store->round;
+    entry->deleted = true;
+    entry->last_overlaid = store->list_count;
     drop_value(store, entry);
 }
 
 void *store_get(const Store *store, const char *namespace, const char *name) {
-    const Entry *entry = find(store, key_of(namespace, name));
+    const StoreEntry *entry = find(store, key_of(namespace, name));
     return entry ? entry->value : NULL;
 }
 
 void store_clear(Store *store) {
-    Entry *entry, *next;
+    StoreEntry *entry, *next;
     HASH_ITER(hh, store->entries, entry, next)
         drop(store, entry);
 }

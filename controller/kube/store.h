@@ -5,26 +5,26 @@
 
 typedef struct Store {
     InformerOptions handlers; /* only the handlers and their context are used */
-    struct Entry *entries;
-    uint64_t position; /* every change up to this version is in the table */
-    unsigned round;    /* counts the lists that were begun */
+    struct StoreEntry *entries;
+    uint64_t last_version; /* every change up to this version is in the table */
+    unsigned list_count;   /* counts the lists that were begun */
 } Store;
 
 /* Whether an object has the metadata that the functions below rely on. */
-bool store_accepts(Json *object);
+bool store_can_index(Json *object);
 
 void store_begin_list(Store *store);
-void store_listed(Store *store, Json *object);
+void store_add_listed(Store *store, Json *object);
 void store_end_list(Store *store, uint64_t version);
 
 /* Whether the table lacks this version of the object, and any later one. */
-bool store_is_news(const Store *store, Json *object);
+bool store_is_newer(const Store *store, Json *object);
 
 /* A watch event. Unless it is news, the metadata will do. */
-void store_changed(Store *store, Json *object, bool deleted);
+void store_apply_event(Store *store, Json *object, bool deleted);
 
 /* These are documented with the informer. */
-void store_offer(Store *store, Json *object);
-void store_forget(Store *store, const char *namespace, const char *name, const char *uid);
+void store_overlay(Store *store, Json *object);
+void store_mark_deleted(Store *store, const char *namespace, const char *name, const char *uid);
 void *store_get(const Store *store, const char *namespace, const char *name);
 void store_clear(Store *store);

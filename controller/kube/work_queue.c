@@ -43,7 +43,7 @@ struct WorkQueue {
     QueuedKey *items;
     QueuedKey *due;
     size_t due_count;
-    Timer *entry;
+    Timer *run_timer;
 };
 
 static void item_free(QueuedKey *item) {
@@ -59,7 +59,7 @@ static void make_due(void *context) {
     item->due = true;
     DL_APPEND(queue->due, item);
     queue->due_count++;
-    timer_start_within(queue->entry, 0);
+    timer_start_within(queue->run_timer, 0);
 }
 
 static void handle_next(WorkQueue *queue) {
@@ -74,20 +74,20 @@ static void handle_next(WorkQueue *queue) {
     item_free(item);
 }
 
-static void on_turn(void *context) {
+static void run_due_keys(void *context) {
     WorkQueue *queue = context;
     double until = clock_seconds() + SECONDS_PER_TURN;
     for (size_t left = queue->due_count; left > 0 && clock_seconds() < until; left--)
         handle_next(queue);
     metric_set(&depth, LABELS(queue->name), (double)queue->due_count);
     if (queue->due)
-        timer_start_within(queue->entry, 0);
+        timer_start_within(queue->run_timer, 0);
 }
 
 WorkQueue *work_queue_new(const char *name, WorkHandler *handler, void *context) {
     WorkQueue *queue =
         NEW(WorkQueue, .name = text_copy(name), .handler = handler, .context = context);
-    queue->entry = timer_new(on_turn, queue);
+    queue->run_timer = timer_new(run_due_keys, queue);
     metric_set(&depth, LABELS(name), 0);
     return queue;
 }
@@ -102,7 +102,7 @@ void work_queue_free(WorkQueue *queue) {
         item_free(item);
     }
     metric_set(&depth, LABELS(queue->name), 0);
-    timer_free(queue->entry);
+    timer_free(queue->run_timer);
     free(queue->name);
     free(queue);
 }

@@ -44,7 +44,7 @@ static Json *plain_scalar(const char *text) {
     return json_string(text);
 }
 
-static bool refuse(Converter *converter, const yaml_node_t *node, const char *problem) {
+static bool fail_at_node(Converter *converter, const yaml_node_t *node, const char *problem) {
     return FAIL(converter->error, "line %zu: %s", node->start_mark.line + 1, problem);
 }
 
@@ -83,18 +83,18 @@ static bool fill_object(Converter *converter, const yaml_node_t *node, int depth
          pair < node->data.mapping.pairs.top; pair++) {
         const yaml_node_t *key = yaml_document_get_node(&converter->document, pair->key);
         if (key->type != YAML_SCALAR_NODE)
-            return refuse(converter, key, "a key must be text");
+            return fail_at_node(converter, key, "a key must be text");
         converter->size += key->data.scalar.length;
         const char *name = (const char *)key->data.scalar.value;
         if (strstr(name, NO_BREAK_SPACE))
-            return refuse(converter, key, "a key has a no-break space; use plain spaces");
+            return fail_at_node(converter, key, "a key has a no-break space; use plain spaces");
         AUTO(json_free) Json *value = NULL;
         if (!convert(converter, pair->value, depth + 1, &value))
             return false;
         if (!text_equal(name, "<<"))
             json_set(object, name, TAKE(value));
         else if (!merge_all(object, value))
-            return refuse(converter, key, "<< takes a mapping or a list of mappings");
+            return fail_at_node(converter, key, "<< takes a mapping or a list of mappings");
     }
     return true;
 }
@@ -104,7 +104,8 @@ static bool convert(Converter *converter, int index, int depth, Json **json) {
     const yaml_node_t *node = yaml_document_get_node(&converter->document, index);
     converter->size += SIZE_OF_NODE;
     if (depth > MAX_DEPTH || converter->size > MAX_EXPANDED_SIZE)
-        return refuse(converter, node, "too deeply nested, or too large with its aliases expanded");
+        return fail_at_node(converter, node,
+                            "too deeply nested, or too large with its aliases expanded");
     if (node->type == YAML_SEQUENCE_NODE)
         return fill_array(converter, node, depth, *json = json_empty_array());
     if (node->type == YAML_MAPPING_NODE)
@@ -112,14 +113,14 @@ static bool convert(Converter *converter, int index, int depth, Json **json) {
 
     const char *text = (const char *)node->data.scalar.value;
     if (strlen(text) != node->data.scalar.length)
-        return refuse(converter, node, "a value holds a NUL character");
+        return fail_at_node(converter, node, "a value holds a NUL character");
     converter->size += node->data.scalar.length;
     *json =
         node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE ? plain_scalar(text) : json_string(text);
     return true;
 }
 
-static const char *invisible_cause(const char *text, size_t size) {
+static const char *whitespace_hint(const char *text, size_t size) {
     if (memmem(text, size, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)))
         return " (the file has a no-break space; use plain spaces)";
     return memmem(text, size, "\n\t", 2) ? " (the file is indented with tabs; use spaces)" : "";
@@ -136,7 +137,7 @@ static bool load(const char *text, size_t size, yaml_document_t *document, Error
     else if (!loaded)
         TEXT_PRINT(error->message, "line %zu, column %zu: invalid YAML: %s%s",
                    parser.problem_mark.line + 1, parser.problem_mark.column + 1,
-                   text_or(parser.problem, "error"), invisible_cause(text, size));
+                   text_or(parser.problem, "error"), whitespace_hint(text, size));
     yaml_parser_delete(&parser);
     return loaded;
 }
@@ -149,7 +150,7 @@ Json *yaml_to_json(const char *text, size_t size, Error *error) {
     const yaml_node_t *root = yaml_document_get_root_node(&converter.document);
     bool converted = !root || convert(&converter, 1, 0, &json);
     if (converted && json && !json_object_is_type(json, json_type_object))
-        converted = refuse(&converter, root, "expected a mapping of keys to values");
+        converted = fail_at_node(&converter, root, "expected a mapping of keys to values");
     yaml_document_delete(&converter.document);
     if (!converted)
         return NULL;

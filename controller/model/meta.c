@@ -11,7 +11,7 @@ void meta_decode(Meta *meta, Json *object) {
     AUTO(json_free) Json *status = json_sorted(JSON_AT(object, "status"));
 
     meta->uid = uid_of(JSON_STRING(metadata, "uid"));
-    meta->revision = revision_of(object);
+    meta->revision = resource_version_of(object);
     meta->generation = JSON_INT(metadata, "generation");
     meta->deleting = JSON_STRING(metadata, "deletionTimestamp");
     text_replace(&meta->restarted_at,
@@ -28,7 +28,7 @@ void meta_clear(Meta *meta) {
 }
 
 Json *meta_finalizer_patch(const Meta *meta, bool wanted) {
-    AUTO(json_free) Json *current = json_restore(meta->finalizers);
+    AUTO(json_free) Json *current = json_parse_trusted(meta->finalizers);
     AUTO(json_free) Json *next = json_empty_array();
     JSON_FOREACH(finalizer, current)
         if (!text_equal(json_as_string(finalizer), FINALIZER_DRAIN))
@@ -48,10 +48,6 @@ Uid uid_of(const char *text) {
     Uid uid;
     TEXT_SET(uid.text, text);
     return uid;
-}
-
-uint64_t revision_of(Json *object) {
-    return strtoull(text_or(JSON_STRING(object, "metadata", "resourceVersion"), "0"), NULL, 10);
 }
 
 Json *precondition_encode(const Uid *uid, uint64_t revision) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
-#include "base/json.h"
+#include "base/resource_version.h"
 
 /* The longest name of a pool or an org: it must fit in a label. */
 enum {
@@ -39,7 +39,6 @@ void meta_clear(Meta *meta);
 Json *meta_finalizer_patch(const Meta *meta, bool wanted);
 
 Uid uid_of(const char *text);
-uint64_t revision_of(Json *object);
 
 /* {uid, resourceVersion}: as a patch's metadata, it makes the write conditional. */
 Json *precondition_encode(const Uid *uid, uint64_t revision);

@@ -141,7 +141,7 @@ void org_restore_failure(Org *org) {
     org_set_failure(org, NULL, 0);
     if (!org->exists)
         return;
-    AUTO(json_free) Json *status = json_restore(org->meta.status);
+    AUTO(json_free) Json *status = json_parse_trusted(org->meta.status);
     Json *stored = JSON_AT(status, "lastFailure");
     org->failure.at = field_instant(stored, "time");
     org->failure.reason = text_copy(text_or(JSON_STRING(stored, "reason"), ""));

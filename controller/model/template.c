@@ -38,9 +38,9 @@ static void drop_profile(Json *container) {
 }
 
 Json *template_build(const Org *org) {
-    Json *template = json_restore(org->pool->spec.template);
+    Json *template = json_parse_trusted(org->pool->spec.template);
     Json *container = template_container(template);
-    AUTO(json_free) Json *settings = json_restore(org->spec.settings);
+    AUTO(json_free) Json *settings = json_parse_trusted(org->spec.settings);
 
     override(container, settings, "image");
     override(JSON_AT(template, "spec"), settings, "serviceAccountName");

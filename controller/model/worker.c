@@ -77,7 +77,7 @@ void worker_decode(Worker *worker, Json *pod, Millis now) {
         worker->created = millis_min(field_instant(metadata, "creationTimestamp") + SECOND, now);
     }
     decode_identity(worker, metadata);
-    worker->revision = revision_of(pod);
+    worker->revision = resource_version_of(pod);
     worker->lifecycle = lifecycle_decode(metadata);
     text_replace(&worker->holder, JSON_STRING(metadata, "annotations", ANNOTATION_HOLDER));
     text_replace(&worker->ip, valid_ip(JSON_STRING(pod, "status", "podIP")));

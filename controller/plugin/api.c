@@ -1,7 +1,7 @@
 #include "plugin/api.h"
 
 #include "fleet/fleet.h"
-#include "kube/listing.h"
+#include "kube/list_pager.h"
 #include "plugin/wait.h"
 
 #define PAGE_TIMEOUT MINUTE
@@ -11,7 +11,7 @@ typedef struct Pending {
     ApiAnswer answer;
     Error *error;
     const ApiList *list;
-    Listing *listing;
+    ListPager *listing;
 } Pending;
 
 static void on_reply(const KubeReply *reply, void *context) {
@@ -70,7 +70,7 @@ static void on_listed(uint64_t version, const KubeReply *failure, void *context)
         blame_missing_crds(pending->error);
     else if (!version)
         TEXT_SET(pending->error->message, failure->message);
-    listing_free(pending->listing);
+    list_pager_free(pending->listing);
 }
 
 bool api_list(KubeClient *kube, const ApiList *list, Error *error) {
@@ -78,10 +78,10 @@ bool api_list(KubeClient *kube, const ApiList *list, Error *error) {
     AUTO(free) char *selectors = collection_selectors(list->labels, list->fields);
     const Collection collection = {kube, list->resource, namespace, selectors};
     Pending pending = {.error = error, .list = list};
-    pending.listing = listing_start(&collection, &(ListingOptions){.page_timeout = PAGE_TIMEOUT,
-                                                                   .item = on_item,
-                                                                   .done = on_listed,
-                                                                   .context = &pending});
+    pending.listing = list_pager_start(
+        &collection,
+        &(ListPagerOptions){
+            .page_timeout = PAGE_TIMEOUT, .item = on_item, .done = on_listed, .context = &pending});
     while (!pending.done)
         wait_briefly();
     return pending.answer.outcome == KUBE_OK;

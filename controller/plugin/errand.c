@@ -135,9 +135,9 @@ Millis errand_timeout_of(const Command *command, const char *text) {
     Millis timeout;
     Error error;
     if (!duration_parse(text, &timeout, &error))
-        flags_refuse(command, "--timeout: %s", error.message);
+        flags_usage_error(command, "--timeout: %s", error.message);
     if (!timeout || timeout > LONGEST_TIMEOUT)
-        flags_refuse(command, "--timeout: %s is not between 1ms and %s", text,
-                     duration_format(LONGEST_TIMEOUT).text);
+        flags_usage_error(command, "--timeout: %s is not between 1ms and %s", text,
+                          duration_format(LONGEST_TIMEOUT).text);
     return timeout;
 }

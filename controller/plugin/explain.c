@@ -96,7 +96,7 @@ static Json *last_failure(const Org *org, Json *events) {
 
 /* What only the controller knows of a pool, such as that the API server rejects its template. */
 static void add_pool_trouble(const Pool *pool, Json *warnings) {
-    AUTO(json_free) Json *status = json_restore(text_or(pool->meta.status, "{}"));
+    AUTO(json_free) Json *status = json_parse_trusted(text_or(pool->meta.status, "{}"));
     Json *conditions = JSON_AT(status, "conditions");
     JSON_FOREACH(condition, conditions) {
         const char *type = JSON_STRING(condition, "type");

@@ -45,11 +45,11 @@ static bool take_server(Link *link, const Command *command) {
     if ((!secure && !text_after(link->server, "http://")) || strpbrk(link->server, "?#") ||
         curl_url_set(url, CURLUPART_URL, link->server, 0) ||
         curl_url_get(url, CURLUPART_HOST, &host, 0))
-        flags_refuse(command, "--server takes a URL such as https://HOST:PORT, not \"%s\"",
-                     link->server);
+        flags_usage_error(command, "--server takes a URL such as https://HOST:PORT, not \"%s\"",
+                          link->server);
     if (!secure && !is_loopback(host))
-        flags_refuse(command, "--server: a shim speaks plain HTTP on loopback only, and not at %s",
-                     host);
+        flags_usage_error(
+            command, "--server: a shim speaks plain HTTP on loopback only, and not at %s", host);
     size_t length = strlen(link->server);
     link->url = text_format("%.*s", (int)length - (link->server[length - 1] == '/'), link->server);
     return secure;
@@ -61,8 +61,8 @@ static void take_account(Link *link, const Command *command) {
     link->account_namespace = slash ? text_format("%.*s", (int)(slash - account), account)
                                     : text_copy(link->scope->namespace);
     if (!text_is_name(link->account, 253) || !text_is_name(link->account_namespace, NAME_LIMIT))
-        flags_refuse(command, "--service-account takes NAME or NAMESPACE/NAME, not \"%s\"",
-                     account);
+        flags_usage_error(command, "--service-account takes NAME or NAMESPACE/NAME, not \"%s\"",
+                          account);
 }
 
 /* A shim that has a certificate of a public CA may have no ConfigMap. */

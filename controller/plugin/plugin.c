@@ -79,14 +79,14 @@ static const Subcommand *take_subcommand(int *argc, char *argv[]) {
         if (text_equal(word, SUBCOMMANDS[i]->word))
             return SUBCOMMANDS[i];
     if (word)
-        flags_refuse(&TOP, "unknown command \"%s\"", word);
+        flags_usage_error(&TOP, "unknown command \"%s\"", word);
     flags_parse(&TOP, *argc, argv);
-    flags_refuse(&TOP, "name a command");
+    flags_usage_error(&TOP, "name a command");
 }
 
 static void check_name(const Command *command, const char *what, const char *name) {
     if (!text_is_name(name, NAME_LIMIT))
-        flags_refuse(command, "\"%s\" is not the name of %s", name, what);
+        flags_usage_error(command, "\"%s\" is not the name of %s", name, what);
 }
 
 /* Takes a name as `kubectl get -o name` prints it, too. */
@@ -103,17 +103,17 @@ static void check_operands(const Subcommand *subcommand, const Scope *scope) {
     const Command *command = &subcommand->command;
     Operands operands = subcommand->operands;
     if (operands == OPERANDS_ONE_AND_COMMAND && !*scope->command)
-        flags_refuse(command, "put the command after the org and \"--\"");
+        flags_usage_error(command, "put the command after the org and \"--\"");
     if (operands != OPERANDS_ONE_AND_COMMAND && *scope->command)
-        flags_refuse(command, "unexpected argument \"%s\"", *scope->command);
+        flags_usage_error(command, "unexpected argument \"%s\"", *scope->command);
     if (operands != OPERANDS_SOME_OR_SELECTOR && scope->org_count > 1)
-        flags_refuse(command, "unexpected argument \"%s\"", scope->orgs[1]);
+        flags_usage_error(command, "unexpected argument \"%s\"", scope->orgs[1]);
     if (scope->org_count && scope->selector && operands == OPERANDS_SOME_OR_SELECTOR)
-        flags_refuse(command, "name orgs or give --selector, not both");
+        flags_usage_error(command, "name orgs or give --selector, not both");
     if (scope->org_count && given.all && operands == OPERANDS_SOME_OR_SELECTOR)
-        flags_refuse(command, "--all-namespaces goes with --selector, not with names");
+        flags_usage_error(command, "--all-namespaces goes with --selector, not with names");
     if (!scope->org_count && !scope->selector && operands != OPERANDS_AT_MOST_ONE)
-        flags_refuse(command, "name an org");
+        flags_usage_error(command, "name an org");
 }
 
 static int run_in_cluster(const Subcommand *subcommand, Scope *scope) {

@@ -11,7 +11,7 @@ static const char *metadata_text(Json *object, const char *key) {
 }
 
 int64_t status_count_of(const Meta *meta, const char *field) {
-    AUTO(json_free) Json *status = json_restore(text_or(meta->status, "{}"));
+    AUTO(json_free) Json *status = json_parse_trusted(text_or(meta->status, "{}"));
     return JSON_INT(status, field);
 }
 
@@ -84,7 +84,7 @@ static void settle(Org *org) {
     org_resolve(org, NULL);
     org_reindex_workers(org);
     org_restore_failure(org);
-    AUTO(json_free) Json *status = json_restore(text_or(org->meta.status, "{}"));
+    AUTO(json_free) Json *status = json_parse_trusted(text_or(org->meta.status, "{}"));
     if (org->pool->exists && !org->pool->spec.problem && !org->spec.problem)
         TEXT_SET(org->version.text, JSON_STRING(status, "version"));
 }

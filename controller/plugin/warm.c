@@ -45,8 +45,8 @@ static double interval_of_flags(void) {
     char *end;
     double rate = strtod(given.rate, &end);
     if ((*end && !text_equal(end, "/s")) || !(rate >= 0.001 && rate <= 10000))
-        flags_refuse(&WARM.command, "--rate takes a number from 0.001 to 10000, not \"%s\"",
-                     given.rate);
+        flags_usage_error(&WARM.command, "--rate takes a number from 0.001 to 10000, not \"%s\"",
+                          given.rate);
     return 1 / rate;
 }
 

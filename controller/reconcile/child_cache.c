@@ -123,5 +123,5 @@ PoolChild *child_cache_list(const ChildCache *child_cache, const Pool *pool, Poo
 
 void child_cache_offer(ChildCache *child_cache, PoolChildKind kind, Json *object) {
     if (JSON_AT(object, "metadata", "labels", pool_child_label(kind)))
-        informer_offer(child_cache->kinds[kind].informer, object);
+        informer_overlay(child_cache->kinds[kind].informer, object);
 }

@@ -41,8 +41,8 @@ static void on_synced(void *context) {
     controller->elector = leader_elector_new(
         controller->kube, &(LeaderElectorOptions){.namespace = controller->system_namespace,
                                                   .name = name,
-                                                  .gained = on_gained,
-                                                  .lost = on_lost,
+                                                  .started_leading = on_gained,
+                                                  .stopped_leading = on_lost,
                                                   .context = controller});
 }
 
@@ -59,7 +59,7 @@ static void on_pool_changed(Pool *pool, void *context) {
         return;
     leader_enqueue_pool(controller->leader, pool, 0);
     if (!pool->exists && !has_pool_in(controller->fleet, pool->namespace))
-        issuer_forget(controller->leader->issuer, pool->namespace);
+        issuer_stop_publishing_in(controller->leader->issuer, pool->namespace);
 }
 
 static void on_org_changed(Org *org, void *context) {
@@ -133,7 +133,7 @@ void controller_resign(Controller *controller, Callback *done, void *context) {
     controller->resigned = true;
     on_lost(controller);
     if (controller->elector)
-        leader_elector_resign(controller->elector, done, context);
+        leader_elector_release(controller->elector, done, context);
     else
         done(context);
 }

@@ -96,7 +96,7 @@ static void bill(Org *org) {
 
 /* A new leader finds floors at work that the last one has announced. */
 static bool was_announced(const Org *org) {
-    AUTO(json_free) Json *status = json_restore(org->meta.status);
+    AUTO(json_free) Json *status = json_parse_trusted(org->meta.status);
     return JSON_INT(status, "floorProtected") > 0;
 }
 

@@ -25,7 +25,7 @@ static PlanInputs plan_inputs(const Leader *leader, Org *org) {
     Millis now = clock_wall();
     return (PlanInputs){
         .now = now,
-        .leases_safe_until = now + LEASE_GRACE - leader_elector_steady_for(leader->elector),
+        .leases_safe_until = now + LEASE_GRACE - leader_elector_healthy_for(leader->elector),
         .may_reap = pool_turn_delay(org->pool, POOL_QUEUE_REAP) <= 0,
         .may_prewarm = pool_turn_delay(org->pool, POOL_QUEUE_PREWARM) <= 0,
     };

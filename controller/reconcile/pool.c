@@ -55,7 +55,7 @@ static bool on_template_checked(Leader *leader, WriteTarget target, int64_t gene
         return false;
     LeaderPoolState *state = leader_pool_state(target.pool);
     bool sound = reply->outcome == KUBE_OK || reply->outcome == KUBE_CONFLICT ||
-                 strstr(reply->message, "exceeded quota");
+                 kube_reply_exceeds_quota(reply);
     if (!sound && !text_equal(state->rejection, reply->message))
         LOG_WARN("the API server rejects the pool's template", "namespace", target.pool->namespace,
                  "pool", target.pool->name, "error", reply->message);

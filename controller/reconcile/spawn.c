@@ -136,8 +136,7 @@ static void on_created(const KubeReply *reply, void *context) {
         break;
     case KUBE_NOT_FOUND:
     case KUBE_REFUSED:
-        spawn_fail(spawn,
-                   strstr(reply->message, "exceeded quota") ? "QuotaExceeded" : "CreateFailed",
+        spawn_fail(spawn, kube_reply_exceeds_quota(reply) ? "QuotaExceeded" : "CreateFailed",
                    reply->message);
         break;
     }

@@ -35,7 +35,7 @@ void status_schedule(Leader *leader, WriteTarget target) {
 static StatusDraft draft_begin(WriteTarget target, const Counts *counts) {
     const Meta *meta = target_meta(target);
     return (StatusDraft){
-        target, json_restore(meta->status),
+        target, json_parse_trusted(meta->status),
         JSON_OBJECT(
             {"workers", json_int(counts->workers)}, {"starting", json_int(counts->starting)},
             {"hot", json_int(counts->hot)}, {"hotIdle", json_int(counts->hot_idle)},

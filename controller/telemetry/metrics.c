@@ -15,10 +15,10 @@ const double HISTOGRAM_BOUNDS[HISTOGRAM_BUCKETS] = {0.0005, 0.001, 0.0025, 0.005
                                                     10,     20,    30,     60,    180,  600};
 
 /* Label values in a row, each ended by NUL. */
-typedef struct Packed {
+typedef struct PackedLabels {
     size_t size;
     char bytes[METRIC_MAX_LABELS * (MAX_LABEL_LENGTH + 1)];
-} Packed;
+} PackedLabels;
 
 static MetricState *states;
 static SeriesGroup *org_groups;
@@ -44,7 +44,7 @@ static MetricState *state_new(const Metric *metric) {
     return state;
 }
 
-static void pack(Packed *packed, const char *const labels[], size_t from, size_t to) {
+static void pack(PackedLabels *packed, const char *const labels[], size_t from, size_t to) {
     packed->size = 0;
     for (size_t i = from; i < to; i++) {
         const char *value = text_or(labels[i], "");
@@ -55,13 +55,13 @@ static void pack(Packed *packed, const char *const labels[], size_t from, size_t
     }
 }
 
-static SeriesGroup *group_find(SeriesGroup *groups, const Packed *key) {
+static SeriesGroup *group_find(SeriesGroup *groups, const PackedLabels *key) {
     SeriesGroup *group;
     HASH_FIND(hh, groups, key->bytes, key->size, group);
     return group;
 }
 
-static SeriesGroup *group_add(SeriesGroup **groups, const Packed *key) {
+static SeriesGroup *group_add(SeriesGroup **groups, const PackedLabels *key) {
     SeriesGroup *group = memory_zeroed(1, sizeof *group + key->size);
     memcpy(group->key, key->bytes, key->size);
     HASH_ADD_KEYPTR(hh, *groups, group->key, key->size, group);
@@ -93,7 +93,7 @@ char *series_labels(MetricSeries *series) {
     return (char *)(series->values + value_count(series->metric));
 }
 
-static bool series_has_labels(MetricSeries *series, const Packed *labels) {
+static bool series_has_labels(MetricSeries *series, const PackedLabels *labels) {
     const char *own = series_labels(series);
     for (size_t i = 0; i < labels->size; i++)
         if (own[i] != labels->bytes[i])
@@ -101,7 +101,8 @@ static bool series_has_labels(MetricSeries *series, const Packed *labels) {
     return true;
 }
 
-static MetricSeries *series_in(SeriesGroup *group, const Metric *metric, const Packed *labels) {
+static MetricSeries *series_in(SeriesGroup *group, const Metric *metric,
+                               const PackedLabels *labels) {
     MetricSeries **link = &group->series;
     for (; *link; link = &(*link)->next)
         if ((*link)->metric == metric && series_has_labels(*link, labels))
@@ -119,7 +120,7 @@ static double *values_of(Metric *metric, const char *const labels[]) {
         metric->state = state_new(metric);
     const MetricState *state = metric->state;
 
-    Packed packed;
+    PackedLabels packed;
     pack(&packed, labels, 0, state->key_labels);
     SeriesGroup *group = group_find(*state->groups, &packed);
     if (!group)
@@ -150,7 +151,7 @@ void metric_observe(Metric *metric, const char *const labels[], double seconds) 
 }
 
 void metrics_forget_org(const char *namespace, const char *org) {
-    Packed key;
+    PackedLabels key;
     pack(&key, LABELS(namespace, org), 0, ORG_LABELS);
     SeriesGroup *group = group_find(org_groups, &key);
     if (group)

@@ -6,7 +6,7 @@
 #include "base/loop.h"
 #include "http/client.h"
 #include "telemetry/metrics.h"
-#include "telemetry/otlp.h"
+#include "trace/otlp.h"
 #include "trace/traceparent.h"
 
 #include <inttypes.h>
@@ -82,7 +82,7 @@ static void send_batch(void *context) {
     tracer->sending = tracer->queued < MAX_BATCH ? tracer->queued : MAX_BATCH;
     Json *batch = json_empty_array();
     for (size_t i = 0; i < tracer->sending; i++)
-        json_append(batch, json_restore(tracer->queue[i]));
+        json_append(batch, json_parse_trusted(tracer->queue[i]));
 
     Json *scope = JSON_OBJECT({"scope", JSON_OBJECT({"name", json_string("hotpool")},
                                                     {"version", json_string(HOTPOOL_VERSION)})},

@@ -53,7 +53,7 @@ int main(int argc, char *argv[]) {
                              .flags = (const Flag *const[]){flags, NULL}};
     flags_parse(&command, argc, argv);
     if (!kubeconfig || !node.logs)
-        flags_refuse(&command, "--kubeconfig and --logs are required");
+        flags_usage_error(&command, "--kubeconfig and --logs are required");
     node.empty = text_equal(mode, "empty");
 
     Error error;

@@ -27,7 +27,7 @@ Volley *acquires_new(size_t count, const char *prefix, size_t orgs) {
 }
 
 static const char *session_field(const Shot *acquire, const char *key) {
-    AUTO(json_free) Json *session = json_restore(acquire->answer);
+    AUTO(json_free) Json *session = json_parse_trusted(acquire->answer);
     return str("%s", JSON_STRING(session, key));
 }
 
@@ -111,7 +111,7 @@ static Volley *moves_to(const Baseline *baseline, WorkerState state) {
 
 static void take_in(Baseline *baseline, const Volley *patches) {
     for (size_t i = 0; i < baseline->count; i++) {
-        AUTO(json_free) Json *pod = json_restore(patches->shots[i].answer);
+        AUTO(json_free) Json *pod = json_parse_trusted(patches->shots[i].answer);
         worker_decode(baseline->workers[i], pod, clock_wall());
     }
 }

@@ -107,7 +107,7 @@ void stage_workers(const char *prefix, int64_t each) {
             creates->shots[creates->count++] = worker_creation(fleet, org);
     volley_run(creates, crowd_at(target_of_api(), SEEDING_CLIENTS));
     RUN_UNTIL(pool->workers[WORKER_HOT_IDLE] == parked + (int64_t)creates->count &&
-              !kube_client_busy(fleet_kube(fleet)));
+              !kube_client_pending_calls(fleet_kube(fleet)));
 }
 
 void stage_edit(TestKind kind, const char *name, const char *spec) {
@@ -122,7 +122,7 @@ void stage_edit(TestKind kind, const char *name, const char *spec) {
 }
 
 void stage_roll_out(const Pool *pool) {
-    AUTO(json_free) Json *template = json_restore(pool->spec.template);
+    AUTO(json_free) Json *template = json_parse_trusted(pool->spec.template);
     json_set(template_container(template), "image", json_string("hotpool-example-worker:next"));
     stage_edit(POOLS, POOL, str("{'template': %s}", json_text(template)));
 }

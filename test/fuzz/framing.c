@@ -22,7 +22,8 @@ static Json *outcome(Framing framing, const char *data, size_t size, size_t piec
         fed = framer_feed(framer, copy, length, &error);
     }
     assert(fed || error.message[0]);
-    return JSON_OBJECT({"frames", frames}, {"whole", json_boolean(fed && framer_at_rest(framer))},
+    return JSON_OBJECT({"frames", frames},
+                       {"whole", json_boolean(fed && framer_is_complete(framer))},
                        {"envelope", fed ? framer_envelope(framer, &error) : NULL});
 }
 

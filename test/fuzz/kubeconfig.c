@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
 #include "base/log.h"
-#include "kube/settings.h"
+#include "kube/config_private.h"
 
 /* Random input must not choose files to read. */
 static void forget_path(Json *entries, const char *field) {

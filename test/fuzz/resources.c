@@ -61,7 +61,7 @@ static void check_plan(Org *org) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     AUTO(json_free)
-    Json *scene = json_parse((const char *)data, size, JSON_DEPTH_OF_OBJECTS, &(Error){""});
+    Json *scene = json_parse((const char *)data, size, JSON_MAX_OBJECT_DEPTH, &(Error){""});
     if (!scene)
         return 0;
     AUTO(pool_free) Pool *pool = pool_new("namespace", "pool");

@@ -1,5 +1,5 @@
 #include "base/crypto.h"
-#include "kube/settings.h"
+#include "kube/config_private.h"
 #include "support/harness.h"
 #include "support/kube.h"
 #include "support/proxy.h"

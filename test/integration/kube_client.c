@@ -84,7 +84,7 @@ Test(kube_client, bounds_a_lane_without_holding_up_another) {
     ASSERT_COUNT(proxy_count(proxy, "create", NULL), 8);
 
     proxy_heal(proxy);
-    EVENTUALLY(kube_client_busy(client) == 0);
+    EVENTUALLY(kube_client_pending_calls(client) == 0);
     ASSERT_COUNT(proxy_count(proxy, "create", NULL), 11);
     cr_assert(!outcomes[0]->done && !outcomes[9]->done && outcomes[11]->done);
     cr_assert_null(api_get(CONFIG_MAPS, "m9"));

@@ -11,7 +11,7 @@ static Mirror *mirror_behind_proxy(const char *fault) {
     if (fault)
         proxy_inject(proxy, fault);
     Mirror *mirror = mirror_start(client_from(proxy->through.kubeconfig));
-    cr_assert(!informer_synced(mirror->informer) && informer_silence(mirror->informer) == NEVER);
+    cr_assert(!informer_synced(mirror->informer) && informer_staleness(mirror->informer) == NEVER);
     EVENTUALLY(informer_synced(mirror->informer));
     return mirror;
 }

@@ -49,9 +49,9 @@ Test(kube_lease, has_one_leader_who_hands_over_by_resigning) {
     const char *renewed = JSON_STRING(lease_spec(), "renewTime");
     EVENTUALLY(!text_equal(JSON_STRING(lease_spec(), "renewTime"), renewed));
     cr_assert(leader_elector_is_leading(leader->elector) && !standby->gains &&
-              !leader_elector_steady_for(standby->elector));
+              !leader_elector_healthy_for(standby->elector));
 
-    leader_elector_resign(leader->elector, on_resigned, leader);
+    leader_elector_release(leader->elector, on_resigned, leader);
     cr_assert(!leader_elector_is_leading(leader->elector) && !leader->resigned);
     EVENTUALLY_WITHIN(10 * SECOND, leader->resigned && leader_elector_is_leading(standby->elector));
     ASSERT_COUNT(leader->losses, 0);
@@ -78,9 +78,9 @@ Test(kube_lease, goes_on_leading_through_a_lost_reply_and_a_deletion) {
     EVENTUALLY(contender->gains);
     proxy_inject(proxy, "'fault': 'lose', 'verb': 'update', 'times': 1");
     EVENTUALLY(proxy_count(proxy, "update", NULL) >= 3 &&
-               leader_elector_steady_for(contender->elector));
+               leader_elector_healthy_for(contender->elector));
     api_delete(LEASES, "lease");
-    EVENTUALLY(lease_spec() && leader_elector_steady_for(contender->elector));
+    EVENTUALLY(lease_spec() && leader_elector_healthy_for(contender->elector));
     ASSERT_COUNT(contender->losses, 0);
 }
 

@@ -17,7 +17,7 @@ static void review(HttpExchange *exchange, void *context) {
     (void)context;
     size_t size;
     const char *body = http_body(exchange, &size);
-    Json *request = scratch_tree(json_parse(body, size, JSON_DEPTH_OF_OBJECTS, &(Error){0}));
+    Json *request = scratch_tree(json_parse(body, size, JSON_MAX_OBJECT_DEPTH, &(Error){0}));
     reviews++;
     http_reply_json(
         exchange, 200,

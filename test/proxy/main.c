@@ -75,7 +75,7 @@ int main(int argc, char *argv[]) {
         LOG_ERROR("cannot start", "error", proxy.config ? strerror(errno) : error.message);
         return EXIT_FAILURE;
     }
-    proxy.identity = identity_new(proxy.config, ignore_renewal, NULL);
+    proxy.credentials = credential_provider_new(proxy.config, ignore_renewal, NULL);
     proxy.faults = json_empty_array();
     getsockname(evconnlistener_get_fd(listener), (struct sockaddr *)&address, &length);
     printf("http://127.0.0.1:%u\n", ntohs(address.sin_port));

@@ -3,7 +3,7 @@
 
 #include "base/collections.h"
 #include "base/json.h"
-#include "kube/identity.h"
+#include "kube/credential_provider.h"
 
 #include <errno.h>
 #include <event2/buffer.h>
@@ -29,7 +29,7 @@ typedef struct Relay {
 
 typedef struct Proxy {
     KubeConfig *config;
-    Identity *identity;
+    CredentialProvider *credentials;
     FILE *record;
     Json *faults;
     Relay *relays;

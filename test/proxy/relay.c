@@ -108,7 +108,7 @@ static void on_response(const HttpResponse *response, void *context) {
 
 static void forward(Relay *relay) {
     Credential credential;
-    identity_credential(relay->proxy->identity, &credential);
+    credential_provider_get(relay->proxy->credentials, &credential);
     AUTO(free)
     char *url = text_format("%s%s", kube_config_server(relay->proxy->config),
                             JSON_STRING(relay->facts, "url"));

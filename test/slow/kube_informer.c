@@ -9,7 +9,7 @@ Test(kube_watch, stays_current_on_a_quiet_collection_without_listing_again) {
     FaultProxy *proxy = proxy_start();
     Mirror *mirror = mirror_start(client_from(proxy->through.kubeconfig));
     EVENTUALLY(informer_synced(mirror->informer));
-    CONSISTENTLY(35 * SECOND, informer_silence(mirror->informer) < 25 * SECOND);
+    CONSISTENTLY(35 * SECOND, informer_staleness(mirror->informer) < 25 * SECOND);
     cr_assert(proxy_count(proxy, "watch", NULL) >= 3);
     ASSERT_COUNT(mirror->lists, 1);
 }

@@ -63,7 +63,7 @@ size_t api_audited(const char *verb, TestKind kind) {
     for (const char *line; (line = strsep(&rest, "\n")) && rest;) {
         if (!contains(line, world_namespace()) || contains(line, "dryRun"))
             continue;
-        AUTO(json_free) Json *entry = json_restore(line);
+        AUTO(json_free) Json *entry = json_parse_trusted(line);
         count += text_equal(JSON_STRING(entry, "verb"), verb) &&
                  text_equal(JSON_STRING(entry, "objectRef", "resource"), kind.plural) &&
                  !JSON_AT(entry, "objectRef", "subresource");

@@ -18,7 +18,7 @@ typedef struct TestTransfer {
 static CURLM *multi;
 
 static Json *parse(const char *text, size_t length) {
-    return json_parse(text, length, JSON_DEPTH_OF_OBJECTS, &(Error){0});
+    return json_parse(text, length, JSON_MAX_OBJECT_DEPTH, &(Error){0});
 }
 
 static void add_event(Call *call, char *block) {

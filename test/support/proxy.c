@@ -46,7 +46,7 @@ Json *proxy_calls(const FaultProxy *proxy, const char *verb, const char *resourc
     for (const char *line; (line = strsep(&rest, "\n")) && rest;) {
         if (contains(line, "dryRun") || (text && !contains(line, text)))
             continue;
-        AUTO(json_free) Json *call = json_restore(line);
+        AUTO(json_free) Json *call = json_parse_trusted(line);
         if (!JSON_AT(call, "status") && (!verb || text_equal(JSON_STRING(call, "verb"), verb)) &&
             (!resource || text_equal(JSON_STRING(call, "resource"), resource)))
             json_append(calls, TAKE(call));

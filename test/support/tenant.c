@@ -76,7 +76,7 @@ static const char *es256_signature(const char *content) {
     AUTO(EVP_MD_CTX_free) EVP_MD_CTX *signer = EVP_MD_CTX_new();
     if (EVP_DigestSignInit(signer, NULL, EVP_sha256(), NULL, key) != 1 ||
         EVP_DigestSign(signer, der, &size, (const unsigned char *)content, strlen(content)) != 1)
-        fail_test("cannot sign with the cluster's key: %s", openssl_cause());
+        fail_test("cannot sign with the cluster's key: %s", openssl_take_error());
     const unsigned char *next = der;
     AUTO(ECDSA_SIG_free) ECDSA_SIG *signature = d2i_ECDSA_SIG(NULL, &next, (long)size);
     BN_bn2binpad(ECDSA_SIG_get0_r(signature), pair, P256_SIZE);
@@ -88,7 +88,7 @@ const char *token_altered(const char *token, const char *claims) {
     const char *payload = strchr(token, '.') + 1;
     AUTO(free)
     char *text = base64_decode(str("%.*s", (int)strcspn(payload, "."), payload), NULL, BASE64_URL);
-    AUTO(json_free) Json *all = json_restore(text);
+    AUTO(json_free) Json *all = json_parse_trusted(text);
     Json *changes = scratch_json(str("{%s}", claims));
     json_object_object_foreach(changes, key, value)
         json_set(all, key, json_object_get(value));

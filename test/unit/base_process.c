@@ -96,8 +96,8 @@ Test(log, keeps_anyones_text_within_one_line) {
 }
 
 Test(log, writes_valid_json_whatever_the_text) {
-    Json *line =
-        scratch_tree(json_restore(outcome_of(write_logs, &(LogFormat){LOG_FORMAT_JSON}).output));
+    Json *line = scratch_tree(
+        json_parse_trusted(outcome_of(write_logs, &(LogFormat){LOG_FORMAT_JSON}).output));
     Millis time;
     cr_assert(timestamp_parse(JSON_STRING(line, "time"), &time));
     ASSERT_TEXT(JSON_STRING(line, "msg"), "parked");

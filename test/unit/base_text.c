@@ -107,19 +107,16 @@ Test(json, refuses_all_else) {
     cr_assert_null(json_parse("{}\0{}", 5, 4, &error));
 }
 
-Test(json, skips_a_byte_order_mark_and_names_the_usual_slips) {
+Test(json, skips_a_byte_order_mark) {
     Error error;
     ASSERT_COUNT(JSON_INT(parsed("\uFEFF{\"a\": 1}", 4, &error), "a"), 1);
-    static const char *const CASES[][2] = {{"{\"a\": 1,\n}", "a comma too many"},
-                                           {"// note\n{}", "no comments"},
-                                           {"```json\n{}\n```", "Markdown fence"},
-                                           {"{\u201ca\u201d: 1}", "straight double quotes"},
-                                           {"{\"a\": 'b'}", "straight double quotes"},
-                                           {"\xff\xfe{", "UTF-16"}};
-    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        cr_assert_null(parsed(CASES[i][0], 4, &error));
-        ASSERT_CONTAINS(error.message, CASES[i][1]);
-    }
+}
+
+Test(json, says_where_the_text_is_wrong_and_quotes_none_of_it) {
+    Error error;
+    cr_assert_null(parsed("{\"a\": 1, hunter2}", 4, &error));
+    ASSERT_CONTAINS(error.message, "invalid JSON at byte 9: ");
+    cr_assert_not(contains(error.message, "hunter2"));
 }
 
 Test(json, refuses_deep_nesting) {

@@ -1,5 +1,5 @@
-#include "kube/settings.h"
-#include "kube/wire.h"
+#include "kube/config_private.h"
+#include "kube/rest.h"
 #include "support/scratch.h"
 
 #include <criterion/criterion.h>
@@ -119,7 +119,7 @@ Test(kubeconfig, spells_servers_and_proxies_as_kubectl_means_them) {
 Test(kubeconfig, keeps_a_path_prefix_and_escapes_names_under_it) {
     const KubeConfig *config = load_text(text_with("server: 'https://r.test/k8s/c-1/'", ""));
     KubeRequest request = {.resource = &KUBE_PODS, .namespace = "..", .name = "a/../b?c"};
-    ASSERT_TEXT(scratch_keep(wire_url(config->server, &request), free),
+    ASSERT_TEXT(scratch_keep(rest_url(config->server, &request), free),
                 "https://r.test/k8s/c-1/api/v1/namespaces/%00/pods/a%2F..%2Fb%3Fc");
 }
 

@@ -40,7 +40,7 @@ Test(framing, finds_the_same_events_wherever_a_watch_is_cut) {
     const char *text = TRICKY "\n{}\r\n" TRICKY;
     for (size_t first = 0; first <= strlen(text); first++) {
         for (size_t second = first; second <= strlen(text); second += 3) {
-            cr_assert(framer_at_rest(fed(FRAMING_WATCH, text, first, second)));
+            cr_assert(framer_is_complete(fed(FRAMING_WATCH, text, first, second)));
             ASSERT_TEXT(frames, TRICKY "|{}|" TRICKY "|");
         }
     }
@@ -58,14 +58,14 @@ Test(framing, parts_a_list_into_items_and_envelope_wherever_it_is_cut) {
 
 Test(framing, shows_the_head_of_a_list_before_its_end) {
     Framer *framer = fed(FRAMING_LIST, HEAD "\"items\":[{},{\"a", 0, 0);
-    cr_assert_not(framer_at_rest(framer));
+    cr_assert_not(framer_is_complete(framer));
     ASSERT_TEXT(JSON_STRING(scratch_tree(framer_envelope(framer, &error)), "metadata", "continue"),
                 "x");
 }
 
 Test(framing, takes_null_for_no_items) {
     Framer *framer = fed(FRAMING_LIST, "{\"items\":null}", 0, 0);
-    cr_assert(framer_at_rest(framer));
+    cr_assert(framer_is_complete(framer));
     ASSERT_TEXT(frames, "");
 }
 

@@ -29,7 +29,7 @@ static void removed(void *value, void *context) {
 static void list(Json *object, uint64_t version) {
     store_begin_list(&store);
     if (object)
-        store_listed(&store, object);
+        store_add_listed(&store, object);
     store_end_list(&store, version);
 }
 
@@ -47,41 +47,41 @@ static void end(void) {
 TestSuite(store, .init = begin, .fini = end);
 
 Test(store, keeps_an_own_write_until_the_watch_passes_it) {
-    store_offer(&store, pod("a", 13));
-    store_offer(&store, pod("a", 12));
+    store_overlay(&store, pod("a", 13));
+    store_overlay(&store, pod("a", 12));
     for (int version = 11; version <= 14; version++)
-        store_changed(&store, pod("a", version), false);
+        store_apply_event(&store, pod("a", version), false);
     ASSERT_TEXT(story, "~a@13 ~a@14 ");
 }
 
 Test(store, does_not_let_a_late_reply_bring_a_deleted_object_back) {
-    store_changed(&store, pod("a", 12), true);
-    store_offer(&store, pod("a", 11));
+    store_apply_event(&store, pod("a", 12), true);
+    store_overlay(&store, pod("a", 11));
     ASSERT_TEXT(story, "-a@10 ");
 }
 
 Test(store, ignores_the_late_events_of_a_replaced_object) {
-    store_offer(&store, pod("b", 20));
-    store_changed(&store, pod("a", 11), false);
-    store_changed(&store, pod("a", 12), true);
-    store_changed(&store, pod("b", 20), false);
+    store_overlay(&store, pod("b", 20));
+    store_apply_event(&store, pod("a", 11), false);
+    store_apply_event(&store, pod("a", 12), true);
+    store_apply_event(&store, pod("b", 20), false);
     ASSERT_TEXT(story, "-a@10 +b@20 ");
 }
 
 Test(store, keeps_a_forgotten_object_out_but_takes_its_successor) {
-    store_forget(&store, NULL, "pod", "other");
+    store_mark_deleted(&store, NULL, "pod", "other");
     ASSERT_TEXT(story, "");
-    store_forget(&store, NULL, "pod", "a");
-    store_changed(&store, pod("a", 11), false);
-    store_changed(&store, pod("a", 13), true);
-    store_changed(&store, pod("b", 14), false);
+    store_mark_deleted(&store, NULL, "pod", "a");
+    store_apply_event(&store, pod("a", 11), false);
+    store_apply_event(&store, pod("a", 13), true);
+    store_apply_event(&store, pod("b", 14), false);
     ASSERT_TEXT(story, "-a@10 +b@14 ");
 }
 
 Test(store, takes_a_forgotten_object_back_when_a_read_finds_it) {
-    store_forget(&store, NULL, "pod", "a");
-    store_offer(&store, pod("a", 10));
-    store_changed(&store, pod("a", 11), false);
+    store_mark_deleted(&store, NULL, "pod", "a");
+    store_overlay(&store, pod("a", 10));
+    store_apply_event(&store, pod("a", 11), false);
     ASSERT_TEXT(story, "-a@10 +a@10 ~a@11 ");
 }
 
@@ -94,35 +94,35 @@ Test(store, reports_only_the_differences_after_a_list) {
 
 Test(store, keeps_what_it_learned_during_a_list_if_that_is_newer) {
     store_begin_list(&store);
-    store_offer(&store, pod("a", 25));
-    store_listed(&store, pod("a", 15));
+    store_overlay(&store, pod("a", 25));
+    store_add_listed(&store, pod("a", 15));
     store_end_list(&store, 20);
     store_begin_list(&store);
-    store_offer(&store, pod("b", 35));
+    store_overlay(&store, pod("b", 35));
     store_end_list(&store, 30);
     ASSERT_TEXT(story, "~a@25 -a@25 +b@35 ");
 }
 
 Test(store, drops_what_it_learned_during_a_list_if_the_list_is_newer) {
     store_begin_list(&store);
-    store_offer(&store, pod("a", 15));
+    store_overlay(&store, pod("a", 15));
     store_end_list(&store, 20);
     ASSERT_TEXT(story, "~a@15 -a@15 ");
 }
 
 Test(store, does_not_revive_an_object_forgotten_during_a_list) {
     store_begin_list(&store);
-    store_forget(&store, NULL, "pod", "a");
-    store_listed(&store, pod("a", 15));
+    store_mark_deleted(&store, NULL, "pod", "a");
+    store_add_listed(&store, pod("a", 15));
     store_end_list(&store, 20);
     ASSERT_TEXT(story, "-a@10 ");
 }
 
 Test(store, follows_versions_that_go_backwards) {
-    store_offer(&store, pod("a", 50));
-    store_forget(&store, NULL, "pod", "a");
+    store_overlay(&store, pod("a", 50));
+    store_mark_deleted(&store, NULL, "pod", "a");
     list(pod("a", 3), 5);
-    store_changed(&store, pod("a", 6), false);
-    store_offer(&store, pod("a", 7));
+    store_apply_event(&store, pod("a", 6), false);
+    store_overlay(&store, pod("a", 7));
     ASSERT_TEXT(story, "~a@50 -a@50 +a@3 ~a@6 ~a@7 ");
 }

@@ -24,7 +24,7 @@ Test(review, accepts_a_token_only_if_the_audience_comes_back) {
 Test(review, asks_about_the_org_by_name_with_all_of_the_users_attributes) {
     AUTO(principal_free)
     Principal *ann = principal_of("'authenticated': true, 'audiences': ['api', 'hotpool'], " ANN);
-    const AuthQuestion question = {"token", "ns", "acme", PERMISSION_SESSION_UPDATE, NULL};
+    const AuthAttributes question = {"token", "ns", "acme", PERMISSION_SESSION_UPDATE, NULL};
     Json *spec = JSON_AT(scratch_tree(access_review_new(ann, &question)), "spec");
     cr_assert(json_object_equal(
                   spec, scratch_json("{'user': 'ann', 'uid': '1', 'groups': ['ops'],"
@@ -88,5 +88,5 @@ Test(throttle, slows_denials_to_twenty_a_second_for_that_source_alone) {
         close_started(true);
     cr_assert_leq(started, (size_t)(100 + (clock_steady() - since) / 50));
     cr_assert_not(throttle_exhausted(throttles, "another"));
-    EVENTUALLY((close_started(true), throttle_slot_hopeless(&slots[COUNT_OF(slots) - 1])));
+    EVENTUALLY((close_started(true), throttle_slot_is_starved(&slots[COUNT_OF(slots) - 1])));
 }

@@ -69,7 +69,7 @@ static void judge_claim(PodHistory *pod, Json *claim) {
     RecordedSession *session = session_of(annotation(claim, "session"));
     if (!session)
         return;
-    Json *call = pod->session = json_restore(session->line);
+    Json *call = pod->session = json_parse_trusted(session->line);
     AUTO(free) char *host = text_format("%s:", JSON_STRING(claim, "ip"));
     REQUIRE(!session->claimed && text_equal(JSON_STRING(call, "org"), label(claim, "org")) &&
                 text_equal(JSON_STRING(call, "worker"), JSON_STRING(claim, "pod")) &&

@@ -55,7 +55,7 @@ static long number_of(const char *text) {
     char *end;
     long number = strtol(text, &end, 10);
     if (*end || number < 0)
-        flags_refuse(&COMMAND, "\"%s\" is not a count", text);
+        flags_usage_error(&COMMAND, "\"%s\" is not a count", text);
     return number;
 }
 
@@ -63,7 +63,7 @@ static Millis duration_of(const char *text) {
     Millis duration = 0;
     Error error;
     if (!duration_parse(text, &duration, &error) || duration == 0)
-        flags_refuse(&COMMAND, "\"%s\" is not a duration such as 90s", text);
+        flags_usage_error(&COMMAND, "\"%s\" is not a duration such as 90s", text);
     return duration;
 }
 
@@ -134,7 +134,7 @@ int main(int argc, char *argv[]) {
     const char *cluster = getenv("HOTPOOL_CLUSTER");
     if (!cluster || !given.folder || !given.etcd || !given.proxy || !given.controller ||
         !given.shim)
-        flags_refuse(&COMMAND, "run this with `make soak`");
+        flags_usage_error(&COMMAND, "run this with `make soak`");
     Millis duration = duration_of(given.duration), pace = duration_of(given.pace);
     Millis settling = duration_of(given.settling);
     srand48(number_of(given.seed));

@@ -29,7 +29,7 @@ static void note_pod(const char *key, const char *value, size_t size) {
 }
 
 static void note_spec(const char *key, const char *value) {
-    AUTO(json_free) Json *object = json_restore(value);
+    AUTO(json_free) Json *object = json_parse_trusted(value);
     int64_t generation = JSON_INT(object, "metadata", "generation");
     if (generation == JSON_INT(generations, key))
         return;
@@ -56,7 +56,7 @@ static void note_event(Json *event) {
 
 static bool on_frame(const char *text, size_t size, void *context, Error *error) {
     (void)context;
-    AUTO(json_free) Json *frame = json_parse(text, size, JSON_DEPTH_OF_OBJECTS, error);
+    AUTO(json_free) Json *frame = json_parse(text, size, JSON_MAX_OBJECT_DEPTH, error);
     if (!JSON_AT(frame, "result") || JSON_BOOL(frame, "result", "canceled"))
         give_up("etcd ended the watch: %.*s", (int)size, text);
     Json *events = JSON_AT(frame, "result", "events");

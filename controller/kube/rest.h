@@ -3,25 +3,25 @@
 
 #include "kube/client.h"
 
-typedef struct WireVerb {
+typedef struct RestVerb {
     const char *name;
     const char *method;
     const char *content_type; /* the whole header */
-} WireVerb;
+} RestVerb;
 
-extern const WireVerb WIRE_VERBS[];
+extern const RestVerb REST_VERBS[];
 
-char *wire_url(const char *server, const KubeRequest *request);
+char *rest_url(const char *server, const KubeRequest *request);
 
 /* The verb as RBAC names it, for metrics. */
-const char *wire_verb_label(const KubeRequest *request);
+const char *rest_verb_label(const KubeRequest *request);
 
 /* Percent-encodes text for a path or a query. */
-char *wire_escape(const char *text);
+char *url_escape(const char *text);
 
 /* Without an object. The message lives in `text`. */
-KubeReply wire_reply(const HttpResponse *response, KubeVerb verb, Error *text);
+KubeReply rest_reply(const HttpResponse *response, KubeVerb verb, Error *text);
 
 /* Gives a good reply its object, which the caller frees, or else makes its outcome unknown. */
-void wire_read_object(KubeReply *reply, const HttpResponse *response,
+void rest_read_object(KubeReply *reply, const HttpResponse *response,
                       const JsonFieldMask *field_mask, Error *text);

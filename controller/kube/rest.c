@@ -1,12 +1,13 @@
-#include "kube/wire.h"
+#include "kube/rest.h"
 
 #include <curl/curl.h>
+#include <string.h>
 
 const KubeResource KUBE_PODS = {"/api/v1", "pods"};
 const KubeResource KUBE_SECRETS = {"/api/v1", "secrets"};
 const KubeResource KUBE_CONFIG_MAPS = {"/api/v1", "configmaps"};
 
-const WireVerb WIRE_VERBS[] = {
+const RestVerb REST_VERBS[] = {
     [KUBE_GET] = {"get", "GET", "Content-Type:"},
     [KUBE_CREATE] = {"create", "POST", "Content-Type: application/json"},
     [KUBE_UPDATE] = {"update", "PUT", "Content-Type: application/json"},
@@ -15,7 +16,7 @@ const WireVerb WIRE_VERBS[] = {
     [KUBE_DELETE] = {"delete", "DELETE", "Content-Type: application/json"},
 };
 
-char *wire_escape(const char *text) {
+char *url_escape(const char *text) {
     char *escaped = allocated(curl_easy_escape(NULL, text, 0));
     char *copy = text_copy(escaped);
     curl_free(escaped);
@@ -29,11 +30,11 @@ static char *segment(const char *prefix, const char *name) {
     if (!name)
         return text_copy("");
     bool is_name = text_index(name, NOT_NAMES, COUNT_OF(NOT_NAMES)) < 0;
-    AUTO(free) char *escaped = is_name ? wire_escape(name) : text_copy("%00");
+    AUTO(free) char *escaped = is_name ? url_escape(name) : text_copy("%00");
     return text_format("%s%s", prefix, escaped);
 }
 
-char *wire_url(const char *server, const KubeRequest *request) {
+char *rest_url(const char *server, const KubeRequest *request) {
     AUTO(free) char *namespace = segment("/namespaces/", text_or(request->namespace, NULL));
     AUTO(free) char *name = segment("/", request->name);
     AUTO(free) char *subresource = segment("/", request->subresource);
@@ -44,9 +45,9 @@ char *wire_url(const char *server, const KubeRequest *request) {
                        apply, *query && *apply ? "&" : "", query);
 }
 
-const char *wire_verb_label(const KubeRequest *request) {
+const char *rest_verb_label(const KubeRequest *request) {
     if (request->verb != KUBE_GET || request->name)
-        return WIRE_VERBS[request->verb].name;
+        return REST_VERBS[request->verb].name;
     return text_after(request->query, "watch=") ? "watch" : "list";
 }
 
@@ -78,7 +79,7 @@ static void describe_failure(const HttpResponse *response, Error *text) {
         TEXT_PRINT(text->message, "the API server answered with HTTP status %d", response->status);
 }
 
-KubeReply wire_reply(const HttpResponse *response, KubeVerb verb, Error *text) {
+KubeReply rest_reply(const HttpResponse *response, KubeVerb verb, Error *text) {
     KubeReply reply = {
         .outcome = outcome_of(response, verb),
         .status = response->status,
@@ -91,11 +92,16 @@ KubeReply wire_reply(const HttpResponse *response, KubeVerb verb, Error *text) {
     return reply;
 }
 
-void wire_read_object(KubeReply *reply, const HttpResponse *response,
+void rest_read_object(KubeReply *reply, const HttpResponse *response,
                       const JsonFieldMask *field_mask, Error *text) {
     reply->object = json_parse_masked(field_mask, response->body, response->size, text);
     if (!reply->object) {
         reply->outcome = KUBE_UNKNOWN;
         error_wrap(text, "the API server's answer");
     }
+}
+
+/* The quota's admission plugin has no reason or cause of its own, only this wording. */
+bool kube_reply_exceeds_quota(const KubeReply *reply) {
+    return reply->status == 403 && strstr(reply->message, "exceeded quota: ");
 }

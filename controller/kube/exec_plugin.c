@@ -1,6 +1,6 @@
 /* A plugin runs rarely and briefly, so a timer polls its output and its exit. That needs no
  * SIGCHLD handler, and a daemon that inherits the pipe cannot hold the run open. */
-#include "kube/exec.h"
+#include "kube/exec_plugin.h"
 
 #include "base/loop.h"
 
@@ -91,7 +91,7 @@ static bool read_credential(const ExecRun *run, int exit, Json **credential, Err
         return FAIL(error, "it was ended by signal %d", WTERMSIG(exit));
     if (WEXITSTATUS(exit))
         return FAIL(error, "it exited with status %d", WEXITSTATUS(exit));
-    *credential = json_parse(run->output, run->size, JSON_DEPTH_OF_OBJECTS, error);
+    *credential = json_parse(run->output, run->size, JSON_MAX_OBJECT_DEPTH, error);
     if (!*credential)
         return FAIL_WITHIN(error, "its output");
     if (!text_equal(JSON_STRING(*credential, "kind"), "ExecCredential") ||

@@ -1,12 +1,12 @@
 /* Parsing a page takes about as long as the server needs to make one. A page of a built-in kind
  * names its successor before its items, so the next one is asked for at once, and the two overlap.
  */
-#include "kube/listing.h"
+#include "kube/list_pager.h"
 
 #include "base/log.h"
 #include "kube/framing.h"
+#include "kube/rest.h"
 #include "kube/store.h"
-#include "kube/wire.h"
 
 enum {
     PAGE_SIZE = 500,
@@ -14,22 +14,22 @@ enum {
 };
 
 typedef struct Page {
-    Listing *listing;
+    ListPager *listing;
     KubeCall *call; /* NULL while the page is not in use */
     Framer *framer;
     bool begun, followed, faulty;
     Error fault;
 } Page;
 
-struct Listing {
+struct ListPager {
     const Collection *collection;
-    ListingOptions options;
+    ListPagerOptions options;
     char *token; /* of a page that is known, but not yet asked for */
     Page pages[PAGES_IN_FLIGHT];
 };
 
 static char *selector_query(const char *name, const char *selector) {
-    AUTO(free) char *escaped = selector ? wire_escape(selector) : NULL;
+    AUTO(free) char *escaped = selector ? url_escape(selector) : NULL;
     return escaped ? text_format("&%s=%s", name, escaped) : text_copy("");
 }
 
@@ -56,7 +56,7 @@ KubeCall *collection_read(const Collection *collection, const char *query, Milli
 }
 
 /* Asks for the next page if there is room. Returns whether any page is in flight. */
-static bool advance(Listing *listing);
+static bool advance(ListPager *listing);
 
 static void follow(Page *page, Json *envelope) {
     const char *token = text_or(JSON_STRING(envelope, "metadata", "continue"), NULL);
@@ -69,7 +69,7 @@ static void follow(Page *page, Json *envelope) {
 /* One unreadable object must not keep all the others out. */
 static bool on_item(const char *text, size_t size, void *context, Error *error) {
     Page *page = context;
-    Listing *listing = page->listing;
+    ListPager *listing = page->listing;
     if (!page->begun) {
         page->begun = true;
         AUTO(json_free) Json *head = framer_envelope(page->framer, error);
@@ -78,7 +78,7 @@ static bool on_item(const char *text, size_t size, void *context, Error *error) 
     }
     AUTO(json_free)
     Json *object = json_parse_masked(listing->options.field_mask, text, size, error);
-    if (store_accepts(object))
+    if (store_can_index(object))
         listing->options.item(object, listing->options.context);
     else
         LOG_WARN("passing over an unreadable object", "resource",
@@ -95,7 +95,7 @@ static bool on_data(const char *data, size_t size, void *context) {
 
 static void on_page(const KubeReply *reply, void *context) {
     Page *page = context;
-    Listing *listing = page->listing;
+    ListPager *listing = page->listing;
     page->call = NULL;
     Error error = page->fault;
     KubeReply failure = *reply;
@@ -104,17 +104,17 @@ static void on_page(const KubeReply *reply, void *context) {
     else if (reply->outcome == KUBE_OK)
         failure.message = "the answer is not a whole Kubernetes list";
 
-    bool whole = reply->outcome == KUBE_OK && framer_at_rest(page->framer);
+    bool whole = reply->outcome == KUBE_OK && framer_is_complete(page->framer);
     AUTO(json_free) Json *envelope = whole ? framer_envelope(page->framer, &error) : NULL;
-    uint64_t version = kube_object_version(envelope);
+    uint64_t version = resource_version_of(envelope);
     follow(page, envelope);
     if (!version || !advance(listing))
         listing->options.done(version, &failure, listing->options.context);
 }
 
-static void page_start(Page *page, Listing *listing) {
+static void page_start(Page *page, ListPager *listing) {
     AUTO(free) char *token = TAKE(listing->token);
-    AUTO(free) char *escaped = wire_escape(token);
+    AUTO(free) char *escaped = url_escape(token);
     AUTO(free)
     char *query = text_format("limit=%d%s%s", listing->options.unpaged ? 0 : PAGE_SIZE,
                               *token ? "&continue=" : "", escaped);
@@ -124,7 +124,7 @@ static void page_start(Page *page, Listing *listing) {
                                  on_page, page);
 }
 
-static bool advance(Listing *listing) {
+static bool advance(ListPager *listing) {
     bool busy = false;
     for (Page *page = listing->pages; page < listing->pages + PAGES_IN_FLIGHT; page++) {
         if (listing->token && !page->call)
@@ -134,14 +134,14 @@ static bool advance(Listing *listing) {
     return busy;
 }
 
-Listing *listing_start(const Collection *collection, const ListingOptions *options) {
-    Listing *listing =
-        NEW(Listing, .collection = collection, .options = *options, .token = text_copy(""));
+ListPager *list_pager_start(const Collection *collection, const ListPagerOptions *options) {
+    ListPager *listing =
+        NEW(ListPager, .collection = collection, .options = *options, .token = text_copy(""));
     advance(listing);
     return listing;
 }
 
-void listing_free(Listing *listing) {
+void list_pager_free(ListPager *listing) {
     if (!listing)
         return;
     for (Page *page = listing->pages; page < listing->pages + PAGES_IN_FLIGHT; page++) {

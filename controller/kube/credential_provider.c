@@ -1,9 +1,9 @@
 /* A credential is renewed on use, once `renew_at` has passed, and calls go on with the old one
  * meanwhile. They wait only when there is none: at first, after its expiry, and after a 401. */
-#include "kube/identity.h"
+#include "kube/credential_provider.h"
 
 #include "base/log.h"
-#include "kube/exec.h"
+#include "kube/exec_plugin.h"
 
 enum {
     FILE_LIFETIME = 10 * SECOND,
@@ -11,9 +11,9 @@ enum {
     PLUGIN_PAUSE = SECOND, /* between two runs */
 };
 
-struct Identity {
+struct CredentialProvider {
     KubeConfig *config;
-    IdentitySettled *settled;
+    CredentialRefreshed *settled;
     void *context;
     char *header, *certificate, *key;
     unsigned serial;
@@ -22,8 +22,8 @@ struct Identity {
     ExecRun *plugin;
 };
 
-static bool adopt(Identity *identity, const char *token, const char *certificate, const char *key,
-                  Error *error) {
+static bool adopt(CredentialProvider *identity, const char *token, const char *certificate,
+                  const char *key, Error *error) {
     bool same_pair =
         text_equal(certificate, identity->certificate) && text_equal(key, identity->key);
     AUTO(free) char *header = token ? bearer_header_new(token, error) : NULL;
@@ -41,7 +41,7 @@ static bool has_files(const KubeConfig *config) {
 }
 
 /* A file that is being replaced may be missing or half written, so the last good content stays. */
-static void reload_files(Identity *identity) {
+static void reload_files(CredentialProvider *identity) {
     KubeConfig *config = identity->config;
     Error error;
     bool read = data_or_file_reload(&config->token, &error) &&
@@ -60,7 +60,7 @@ static void reload_files(Identity *identity) {
     identity->renew_at = clock_steady() + FILE_LIFETIME;
 }
 
-static bool adopt_status(Identity *identity, Json *status, Error *error) {
+static bool adopt_status(CredentialProvider *identity, Json *status, Error *error) {
     const char *token = text_or(JSON_STRING(status, "token"), NULL);
     const char *certificate = text_or(JSON_STRING(status, "clientCertificateData"), NULL);
     const char *key = text_or(JSON_STRING(status, "clientKeyData"), NULL);
@@ -80,7 +80,7 @@ static bool adopt_status(Identity *identity, Json *status, Error *error) {
 }
 
 static void on_plugin_done(Json *status, const Error *cause, void *context) {
-    Identity *identity = context;
+    CredentialProvider *identity = context;
     identity->plugin = NULL;
     identity->rested_at = clock_steady() + PLUGIN_PAUSE;
     Error error;
@@ -99,7 +99,7 @@ static void on_plugin_done(Json *status, const Error *cause, void *context) {
 }
 
 static void renew(void *context) {
-    Identity *identity = context;
+    CredentialProvider *identity = context;
     if (!identity->config->exec.arguments) {
         reload_files(identity);
         identity->settled(NULL, identity->context);
@@ -111,15 +111,17 @@ static void renew(void *context) {
         on_plugin_done(NULL, &error, identity);
 }
 
-Identity *identity_new(KubeConfig *config, IdentitySettled *settled, void *context) {
-    Identity *identity = NEW(Identity, .config = config, .settled = settled, .context = context);
+CredentialProvider *credential_provider_new(KubeConfig *config, CredentialRefreshed *settled,
+                                            void *context) {
+    CredentialProvider *identity =
+        NEW(CredentialProvider, .config = config, .settled = settled, .context = context);
     identity->renewal = timer_new(renew, identity);
     if (!config->exec.arguments)
         reload_files(identity);
     return identity;
 }
 
-void identity_free(Identity *identity) {
+void credential_provider_free(CredentialProvider *identity) {
     if (!identity)
         return;
     exec_cancel(identity->plugin);
@@ -130,7 +132,7 @@ void identity_free(Identity *identity) {
     free(identity);
 }
 
-bool identity_credential(Identity *identity, Credential *credential) {
+bool credential_provider_get(CredentialProvider *identity, Credential *credential) {
     const KubeConfig *config = identity->config;
     Millis now = clock_steady();
     if (now >= identity->renew_at && !identity->plugin)
@@ -148,7 +150,7 @@ bool identity_credential(Identity *identity, Credential *credential) {
     return now < identity->expires_at;
 }
 
-bool identity_refused(Identity *identity, unsigned serial) {
+bool credential_provider_invalidate(CredentialProvider *identity, unsigned serial) {
     if (!identity->config->exec.arguments && !has_files(identity->config))
         return false;
     if (serial == identity->serial)

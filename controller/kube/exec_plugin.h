@@ -1,7 +1,7 @@
 /* Private to kube/: runs a credential plugin beside the loop. */
 #pragma once
 
-#include "kube/settings.h"
+#include "kube/config_private.h"
 
 typedef struct ExecRun ExecRun;
 

@@ -17,9 +17,9 @@ char *collection_selectors(const char *labels, const char *fields);
 KubeCall *collection_read(const Collection *collection, const char *query, Millis timeout,
                           HttpData *data, KubeDone *done, void *context);
 
-typedef struct Listing Listing;
+typedef struct ListPager ListPager;
 
-typedef struct ListingOptions {
+typedef struct ListPagerOptions {
     bool unpaged;
     Millis page_timeout;
     const JsonFieldMask *field_mask;           /* of an item; optional */
@@ -28,8 +28,8 @@ typedef struct ListingOptions {
     /* Gets the list's version, or 0 and the failure. It must free the listing. */
     void (*done)(uint64_t version, const KubeReply *failure, void *context);
     void *context;
-} ListingOptions;
+} ListPagerOptions;
 
 /* `collection` must outlive it. */
-Listing *listing_start(const Collection *collection, const ListingOptions *options);
-void listing_free(Listing *listing);
+ListPager *list_pager_start(const Collection *collection, const ListPagerOptions *options);
+void list_pager_free(ListPager *listing);

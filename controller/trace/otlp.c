@@ -1,4 +1,4 @@
-#include "telemetry/otlp.h"
+#include "trace/otlp.h"
 
 #include "base/log.h"
 

@@ -5,7 +5,7 @@
 #include "http/client.h"
 #include "kube/config.h"
 
-typedef struct Identity Identity;
+typedef struct CredentialProvider CredentialProvider;
 
 typedef struct Credential {
     const char *header; /* Authorization, or NULL */
@@ -14,14 +14,15 @@ typedef struct Credential {
 } Credential;
 
 /* Runs when a renewal ends. `failure` is NULL if there is a credential to use now. */
-typedef void IdentitySettled(const char *failure, void *context);
+typedef void CredentialRefreshed(const char *failure, void *context);
 
 /* `config` must outlive it. */
-Identity *identity_new(KubeConfig *config, IdentitySettled *settled, void *context);
-void identity_free(Identity *identity);
+CredentialProvider *credential_provider_new(KubeConfig *config, CredentialRefreshed *settled,
+                                            void *context);
+void credential_provider_free(CredentialProvider *identity);
 
 /* Valid until the loop's next turn. If it returns false, `settled` will run. */
-bool identity_credential(Identity *identity, Credential *credential);
+bool credential_provider_get(CredentialProvider *identity, Credential *credential);
 
 /* Notes that the server refused a credential. Returns whether another may be had. */
-bool identity_refused(Identity *identity, unsigned serial);
+bool credential_provider_invalidate(CredentialProvider *identity, unsigned serial);
