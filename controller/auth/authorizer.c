@@ -38,7 +38,7 @@ struct AuthCheck {
     AuthCheck *prev, *next;
 };
 
-/* Either an entry to wait for, or the verdict. */
+/* Either an entry to wait for, or the decision. */
 typedef struct CheckResult {
     AuthCacheEntry *awaited;
     AuthDecision decision;
@@ -68,8 +68,9 @@ static bool needs_review(const AuthCacheEntry *entry, const AuthCheck *check, Mi
                                               : !is_usable(entry, check, now);
 }
 
-/* Whose credit pays for a review. Expired tokens, tokens for other audiences and noise are what
- * floods are usually made of, so they cannot use up the credit of a new caller who looks right. */
+/* The throttle that a review is charged to. Floods usually consist of expired tokens, tokens for
+ * other audiences and noise. Those get a throttle of their own, so that they do not delay a new
+ * caller whose token looks valid. */
 static const char *source_of(const AuthCheck *check, const Principal *principal) {
     if (principal)
         return principal->name;
@@ -128,7 +129,7 @@ static CheckResult evaluate(const AuthCheck *check) {
     if (!text_is_name(attributes->namespace, MAX_NAME) || !text_is_name(attributes->org, MAX_NAME))
         return (CheckResult){.decision = AUTH_FORBIDDEN};
 
-    /* By the principal, so that a change of its groups is a new question. */
+    /* The key covers all of the principal, so a change of its groups causes a new review. */
     char key[sizeof identity.principal->fingerprint + 2 * MAX_NAME + 2];
     char *end = stpcpy(key, identity.principal->fingerprint);
     *end++ = (char)('A' + attributes->permission);

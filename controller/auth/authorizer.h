@@ -37,10 +37,10 @@ typedef enum AuthDecision {
     AUTH_ALLOWED,
     AUTH_UNAUTHENTICATED,
     AUTH_FORBIDDEN,
-    AUTH_UNAVAILABLE, /* the API server is out of reach, or too many strangers are asking */
+    AUTH_UNAVAILABLE, /* the API server is out of reach, or too many unknown callers are asking */
 } AuthDecision;
 
-/* `principal` is set if the verdict is AUTH_ALLOWED, and lasts for the callback. */
+/* `principal` is set if the decision is AUTH_ALLOWED, and lasts for the callback. */
 typedef void AuthDone(AuthDecision decision, const Principal *principal, void *context);
 
 typedef struct AuthCheck AuthCheck;
@@ -50,8 +50,9 @@ Authorizer *authorizer_new(KubeClient *client);
 /* Checks that wait must be cancelled first. */
 void authorizer_free(Authorizer *authorizer);
 
-/* If the verdict is known, calls `done` at once and returns NULL. Otherwise returns a handle that
- * is valid until `done` runs. Checks that wait for one verdict get it in their order of arrival. */
+/* If the decision is known, calls `done` at once and returns NULL. Otherwise returns a handle that
+ * is valid until `done` runs. Checks that wait for one decision get it in their order of arrival.
+ */
 AuthCheck *authorizer_check(Authorizer *authorizer, const AuthAttributes *attributes,
                             AuthDone *done, void *context);
 

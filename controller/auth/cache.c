@@ -9,7 +9,7 @@ static const Millis REVIEW_TIMEOUT = 5 * SECOND;
 static const Millis UNREACHABLE_AFTER = SECOND;
 static const Millis FAILURE_MEMORY = 2 * SECOND;
 
-/* The entries that no review is holding, least recently used first. */
+/* The LRU lists. An entry is in none of them while its review is under way. */
 typedef enum LruKind {
     LRU_TOKENS,
     LRU_PERMISSIONS,

@@ -1,7 +1,9 @@
-/* The API server's latest word on each token and on each permission, and the reviews that fetch it.
+/* The API server's latest answer about each token and each permission, and the reviews that fetch
+ * it.
  *
- * An entry outlives its use as a verdict: that it once allowed is what makes a caller known, and a
- * known caller's reviews bypass the throttles. Such entries are evicted only by their own kind. */
+ * An entry is kept after its decision has expired. A caller who was allowed before counts as known,
+ * and a known caller's reviews bypass the throttles. Entries that allow have LRU lists of their
+ * own, so a flood of denials cannot evict them. */
 #pragma once
 
 #include "auth/review.h"
@@ -44,10 +46,10 @@ AuthCacheEntry *auth_entry_add(AuthCache *cache, ReviewKind kind, const char *ke
 /* Whether `source` has caused too many denials to be given a review now. */
 bool auth_cache_is_throttled(const AuthCache *cache, const char *source);
 
-/* Has the API server asked, at the expense of `source`. Takes the body over. */
+/* Starts a review, and charges it to the throttle of `source`. Takes the body over. */
 void auth_entry_review(AuthCache *cache, AuthCacheEntry *entry, const char *source, Json *body);
 
-/* Whether the review is waiting for a source that is being refused. */
+/* Whether its review is queued behind a throttle whose credit denials have used up. */
 bool auth_entry_is_throttled(const AuthCacheEntry *entry);
 
 /* Drops the review if it is still waiting for its throttle. */
@@ -56,5 +58,5 @@ void auth_entry_cancel_queued_review(AuthCacheEntry *entry);
 /* For how long reviews have been waiting with none answered. */
 Millis auth_cache_unanswered_for(const AuthCache *cache);
 
-/* Whether reviews have just failed to reach the API server, or it has fallen silent. */
+/* Whether a review has just failed to reach the API server, or none has been answered for 1 s. */
 bool auth_cache_api_unreachable(const AuthCache *cache);

@@ -26,7 +26,7 @@ static Millis debt_of(const Throttle *throttle) {
     return millis_max(throttle->full_at - clock_steady(), 0);
 }
 
-/* Until there is credit for a denial, as which a review counts while it is in flight. */
+/* The time until there is credit for one more review. Reviews in flight count as denials. */
 static Millis wait_for_credit(const Throttle *throttle) {
     return debt_of(throttle) + (Millis)(throttle->in_flight + 1) * DENIAL_COST - FULL_CREDIT;
 }

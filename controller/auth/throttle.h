@@ -1,4 +1,4 @@
-/* Paces the reviews that one source can cause: all strangers of a kind, or one user.
+/* Paces the reviews that one source can cause: all unknown callers of a kind, or one user.
  *
  * A source has a credit, which refills steadily. A review that ends in a denial costs many times
  * as much as any other, so a crowd of rightful callers passes almost freely, while a flood of bad
@@ -7,7 +7,8 @@
 
 #include "base/loop.h"
 
-/* Made on demand by name, in a table that starts as NULL, and gone again when it is at rest. */
+/* Created on first use, in a table that starts as NULL, and freed once it is idle and its credit is
+ * full. */
 typedef struct Throttle Throttle;
 
 /* A review's place with a throttle. Its owner sets `start` and `context`, and keeps it alive. */

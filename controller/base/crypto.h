@@ -1,4 +1,4 @@
-/* Hashes, random bytes and their spellings, from OpenSSL. */
+/* SHA-256, random bytes, hexadecimal and base64, from OpenSSL. */
 #pragma once
 
 #include <stddef.h>
@@ -11,7 +11,8 @@ typedef struct Hex256 {
 
 Hex256 sha256_hex(const char *text);
 
-/* The hash of several strings, each ended by a NUL so that their borders count. */
+/* The hash of several strings. Each is hashed with its NUL, so ("ab", "c") differs from ("a",
+ * "bc"). */
 #define SHA256_OF(...) sha256_of_all((const char *const[]){__VA_ARGS__, NULL})
 Hex256 sha256_of_all(const char *const texts[]);
 

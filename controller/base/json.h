@@ -1,4 +1,5 @@
-/* Reading and building json-c trees without ceremony. Trees are large: parse, copy, free. */
+/* Helpers for reading and building json-c trees. Trees take much memory, so parse, copy what is
+ * needed, and free. */
 #pragma once
 
 #include "base/error.h"

@@ -116,8 +116,7 @@ static bool copy_value(MaskReader *reader, const JsonFieldMask *field_mask, bool
     return ended;
 }
 
-/* A text that cannot be stepped through goes to json-c as it is, which says what is wrong with it.
- */
+/* Malformed text goes to json-c unmasked, so that the error gives the true position. */
 Json *json_parse_masked(const JsonFieldMask *field_mask, const char *text, size_t size,
                         Error *error) {
     AUTO(free) char *kept = field_mask ? memory_resize(NULL, size + 1, 1) : NULL;

@@ -28,8 +28,7 @@ void timer_start(Timer *timer, Millis delay);
 /* Like timer_start(), but keeps an earlier due time. */
 void timer_start_within(Timer *timer, Millis delay);
 
-/* Fires in this turn of the loop, once the running callback has returned. Events that are yet to be
- * polled for wait for it. */
+/* Fires as soon as the running callback has returned, before the loop polls for I/O again. */
 void timer_fire_before_io(Timer *timer);
 
 void timer_stop(Timer *timer);

@@ -22,5 +22,6 @@ char *pem_of_certificate(const X509 *certificate);
 char *pem_of_private_key(const EVP_PKEY *key);
 char *pem_of_public_key(const EVP_PKEY *key);
 
-/* Why OpenSSL's last call failed. This clears its errors, which TLS connections would trip on. */
+/* Why OpenSSL's last call failed. It also clears OpenSSL's error queue, where a leftover would make
+ * the next TLS call seem to fail. */
 const char *openssl_take_error(void);

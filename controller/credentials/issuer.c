@@ -117,7 +117,7 @@ static void ensure_serving(Issuer *issuer, const KeyPair *authority) {
     }
 }
 
-/* A Secret that names no CA is vouched for by the top of its own chain. */
+/* The Secret's ca.crt or, if it has none, the last certificate of its chain. */
 static char *ca_bundle_of(const WatchedObject *serving) {
     if (watched_object_text(serving, AUTHORITY_ENTRY))
         return text_copy(watched_object_text(serving, AUTHORITY_ENTRY));

@@ -1,5 +1,5 @@
-/* The leader's duty of making the signing key and the serving certificate, unless the installer
- * supplies them, of renewing what it made, and of publishing the CA. */
+/* Run by the leader: creates the signing key and the serving certificate unless the installer
+ * supplies them, renews what it created, and publishes the CA. */
 #pragma once
 
 #include "kube/client.h"
@@ -13,5 +13,5 @@ void issuer_free(Issuer *issuer);
 /* Keeps the CA's ConfigMap in this namespace too. It is cheap to repeat. */
 void issuer_publish_in(Issuer *issuer, const char *namespace);
 
-/* Stops looking after that copy, and leaves it as it is. */
+/* Stops watching that ConfigMap, and leaves it as it is. */
 void issuer_stop_publishing_in(Issuer *issuer, const char *namespace);

@@ -15,20 +15,20 @@
 #define CERTIFICATE_KEY_ENTRY "tls.key"
 #define AUTHORITY_ENTRY "ca.crt"
 
-/* Holds the hash of the certificate that hotpool wrote. A plain mark of ownership would outlive
- * the day on which someone puts a certificate of their own into the same Secret. */
+/* Holds the hash of the certificate that hotpool wrote. With a hash instead of a flag, hotpool can
+ * tell when someone has put their own certificate into the same Secret. */
 #define ISSUED_ANNOTATION "hotpool.dev/issued"
 
 typedef struct WatchedObject WatchedObject;
 
-/* `changed` runs after the first look, after each change, and when a write is over or is due to be
- * tried again. It may free the object. */
+/* `changed` runs after each list, after each change, and when a write has ended or is due to be
+ * retried. It may free the object. */
 WatchedObject *watched_object_new(KubeClient *client, const KubeResource *resource,
                                   const char *namespace, const char *name, Callback *changed,
                                   void *context);
 void watched_object_free(WatchedObject *watched);
 
-/* Whether it has been looked for, and no write is in flight or backing off. */
+/* Whether its first list is complete, and no write is in flight or backing off. */
 bool watched_object_writable(const WatchedObject *watched);
 bool watched_object_exists(const WatchedObject *watched);
 bool watched_object_namespace_gone(const WatchedObject *watched);

@@ -53,8 +53,8 @@ typedef struct HttpCall HttpCall;
  * handle is invalid from then on. */
 HttpCall *http_call(const HttpRequest *request);
 
-/* No callback runs after this. Accepts NULL. A streaming call is cut off; another one is left to
- * finish unheard, which saves its connection. */
+/* No callback runs after this. Accepts NULL. A streaming call is aborted. Any other runs to its end
+ * and its response is dropped, so that the connection can be reused. */
 void http_call_cancel(HttpCall *call);
 
 /* "host:port", with brackets around an IPv6 address. */

@@ -77,7 +77,8 @@ static void set_pem(CURL *easy, CURLoption option, const char *pem) {
     curl_easy_setopt(easy, option, &blob);
 }
 
-/* libcurl verifies the URL's host, so the name goes there and the connection is routed back. */
+/* libcurl verifies the certificate against the URL's host. So the server name replaces that host,
+ * and CURLOPT_CONNECT_TO sends the connection to the real one. */
 static void set_server_name(Transfer *transfer, const char *url, const char *name) {
     AUTO(curl_url_cleanup) CURLU *parts = allocated(curl_url());
     AUTO(curl_free) char *host = NULL;

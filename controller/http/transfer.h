@@ -11,7 +11,7 @@ typedef struct Transfer {
     struct curl_slist *route;
     HttpData *data;
     void *context;
-    bool cancelled; /* nobody listens any more */
+    bool cancelled; /* no callback may run */
     bool streaming; /* a 2xx answer is going to `data` */
     bool too_large;
     unsigned sends;

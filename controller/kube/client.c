@@ -1,6 +1,7 @@
-/* A call takes a seat in its priority level before it is sent, and keeps it through its retries
- * until the server has answered, even if it was cancelled meanwhile. So the levels bound what the
- * server sees, and a server that asks us to slow down slows the whole level. */
+/* Each priority level limits its calls in flight. A call counts against the limit from when it is
+ * first sent, through its retries, until the server has answered, even if it was cancelled
+ * meanwhile. So the limits hold for the load that the server sees, and a 429 slows the whole level.
+ */
 #include "kube/client.h"
 
 #include "base/collections.h"
@@ -54,7 +55,7 @@ struct KubeClient {
     PriorityLevel levels[COUNT_OF(MAX_IN_FLIGHT)];
     KubeCall *calls;
     size_t pending_calls;
-    Millis last_timeout_at; /* connections that lay idle at this instant may be dead */
+    Millis last_timeout_at; /* connections that were idle at this instant are not reused */
 };
 
 struct KubeCall {
@@ -131,7 +132,7 @@ static void call_free(KubeCall *call) {
     free(call);
 }
 
-/* Frees the call and gives its place to the next in line. */
+/* Frees the call, and sends the next one that is queued at its priority. */
 static void call_close(KubeCall *call) {
     PriorityLevel *priority = &call->client->levels[call->priority];
     size_t width = MAX_IN_FLIGHT[call->priority];
@@ -191,7 +192,8 @@ static void on_response(const HttpResponse *response, void *context) {
     if (!call->data)
         metric_observe(&latency, LABELS(call->verb_label, call->resource),
                        clock_seconds() - call->sent_at);
-    /* When a server vanishes, each kept connection to it would cost another call its timeout. */
+    /* After a timeout the idle connections may be dead too, and each would cost another call its
+     * timeout. */
     if (response->timed_out)
         call->client->last_timeout_at = clock_steady();
     if (call_retry(call, response))
@@ -205,8 +207,9 @@ static void on_response(const HttpResponse *response, void *context) {
     json_free(reply.object);
 }
 
-/* Callbacks may cancel any call, so each search starts afresh. Calls made meanwhile, and those
- * that get a place meanwhile, wait for the next renewal. */
+/* Sends or fails the calls that waited for a credential. A `done` callback may cancel any call, so
+ * the search restarts after each. Calls that start to wait meanwhile are left for the next refresh.
+ */
 static void on_credential_refreshed(const char *failure, void *context) {
     KubeClient *client = context;
     KubeCall *call;

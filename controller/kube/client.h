@@ -92,7 +92,7 @@ KubeCall *kube_call(KubeClient *client, const KubeRequest *request);
 /* No callback runs after this, and a call that is still queued is never sent. Accepts NULL. */
 void kube_call_cancel(KubeCall *call);
 
-/* Whether the call still waits for a seat in its priority level. */
+/* Whether the call is still queued behind the limit of its priority level. */
 bool kube_call_is_queued(const KubeCall *call);
 
 /* The number of calls that are queued or in flight, lists and watches aside. */

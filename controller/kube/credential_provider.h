@@ -21,8 +21,10 @@ CredentialProvider *credential_provider_new(KubeConfig *config, CredentialRefres
                                             void *context);
 void credential_provider_free(CredentialProvider *identity);
 
-/* Valid until the loop's next turn. If it returns false, `settled` will run. */
+/* The credential is valid until the loop's next turn. Returns false if there is none yet;
+ * `refreshed` runs when that has changed. */
 bool credential_provider_get(CredentialProvider *identity, Credential *credential);
 
-/* Notes that the server refused a credential. Returns whether another may be had. */
+/* Reports that the server answered 401 to a credential. Returns whether a refresh could yield
+ * another. */
 bool credential_provider_invalidate(CredentialProvider *identity, unsigned serial);

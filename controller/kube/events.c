@@ -38,7 +38,8 @@ struct EventRecorder {
     char *component;
     EventSeries *series;
     WorkQueue *queue;
-    Millis spent_until; /* the rate limit's budget is used up to this instant */
+    Millis
+        spent_until; /* a token bucket: the writes so far have used its tokens up to this instant */
 };
 
 static void series_free(EventSeries *series) {

@@ -13,9 +13,10 @@ typedef struct FairQueue {
     struct Flow *flows;
 } FairQueue;
 
-/* Puts the turn at the end of the flow of that name. */
+/* Appends the entry to the flow of that name. */
 void fair_queue_add(FairQueue *queue, const char *name, FairQueueEntry *entry);
 void fair_queue_remove(FairQueue *queue, FairQueueEntry *entry);
 
-/* Removes the next turn and returns its owner, or NULL. */
+/* Removes the first entry of the flow whose turn it is, and returns its owner. NULL if the queue is
+ * empty. */
 void *fair_queue_next(FairQueue *queue);

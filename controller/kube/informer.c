@@ -45,7 +45,7 @@ struct Informer {
     Store store;
     bool listed;       /* the next call is a watch */
     bool unpaged;      /* the last list's pages expired before it was through */
-    bool error_logged; /* the log's last word was a complaint */
+    bool error_logged; /* so the recovery is logged too */
     unsigned failures, slow_lists;
     Millis current_at, error_logged_at;
     Timer *pause;
@@ -55,7 +55,7 @@ struct Informer {
     KubeCall *call;
     Framer *framer;
     Millis headers_at, ends_at;
-    bool stream_failed, expired; /* what it sent ended it, as `fault` tells */
+    bool stream_failed, expired; /* an event ended it; `stream_error` says why */
     Error stream_error;
 };
 
@@ -95,7 +95,7 @@ static void note_current(Informer *informer) {
     informer->current_at = millis_min(clock_steady(), informer->ends_at);
 }
 
-/* Enough of an event to act on, unless it brings news of an object. */
+/* Enough to handle an event, unless its object is newer than the cached one. */
 static const JsonFieldMask EVENT_METADATA[] = {
     {"type", NULL},
     {"object", JSON_FIELDS({"code", NULL}, {"message", NULL},
@@ -104,7 +104,8 @@ static const JsonFieldMask EVENT_METADATA[] = {
     {NULL, NULL},
 };
 
-/* Most of the events that a shim gets are the echoes of its own writes, which it has taken in. */
+/* Most of a shim's events are its own writes, which are in the cache already, so the metadata is
+ * parsed first. */
 static Json *parse_event(const Informer *informer, const char *text, size_t size, Error *error) {
     AUTO(json_free) Json *metadata = json_parse_masked(EVENT_METADATA, text, size, error);
     Json *object = JSON_AT(metadata, "object");

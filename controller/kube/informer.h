@@ -52,6 +52,7 @@ Millis informer_staleness(const Informer *informer);
 void informer_overlay(Informer *informer, Json *object);
 
 /* Removes an entry now, if its UID matches, because the object is known to be gone. The watch's
- * late events for that UID do not bring it back, but an offer of it does: the report was wrong. */
+ * late events for that UID do not bring it back. informer_overlay() does, since it shows that the
+ * object still exists. */
 void informer_mark_deleted(Informer *informer, const char *namespace, const char *name,
                            const char *uid);

@@ -17,8 +17,9 @@ enum {
     LEASE_DURATION = 15 * SECOND,
     RENEW_DEADLINE = 10 * SECOND,
     RENEW_INTERVAL = 2 * SECOND,
-    RENEWAL_OVERDUE = 3 * SECOND, /* since the last renewal: the API server is in doubt */
-    RENEWAL_OUTAGE = 5 * SECOND,  /* it was out of reach, even if the renewal succeeds in the end */
+    RENEWAL_OVERDUE = 3 * SECOND, /* with no renewal for this long, the API server may be down */
+    RENEWAL_OUTAGE =
+        5 * SECOND, /* a gap this long was an outage, even if the renewal then succeeds */
     CALL_TIMEOUT = 4 * SECOND,
     RETRY_INTERVAL = 500,
     RELEASE_TIMEOUT = 1500,
@@ -38,7 +39,7 @@ struct LeaderElector {
     char *namespace, *name, *identity;
     Informer *informer;
     Json *record;      /* the Lease as last seen; NULL if there is none */
-    Millis expires_at; /* when another holder's term runs out */
+    Millis expires_at; /* when another holder's Lease expires */
     bool leading;
     Millis renewed_at, healthy_since; /* the latter is NEVER after a failure */
     Timer *step;
@@ -92,7 +93,7 @@ static void *on_updated(void *value, Json *object, void *context) {
     return elector;
 }
 
-/* The holder of a deleted Lease may not know yet, so `free_at` stands. */
+/* The holder of a deleted Lease may not know of the deletion yet, so `expires_at` is kept. */
 static void on_removed(void *value, void *context) {
     (void)value;
     LeaderElector *elector = context;
@@ -198,7 +199,8 @@ static void send_call(LeaderElector *elector, KubeVerb verb) {
     elector->call = kube_call(elector->client, &request);
 }
 
-/* These two return when the next step is due, unless news comes first. */
+/* These two return the instant at which the next step is due. A watch event or a reply causes one
+ * sooner. */
 static Millis acquire_or_renew(LeaderElector *elector, Millis now) {
     stop_leading_if_expired(elector);
     Millis renew_deadline = elector->leading ? elector->renewed_at + RENEW_DEADLINE : NEVER;

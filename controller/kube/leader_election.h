@@ -21,7 +21,7 @@ LeaderElector *leader_elector_new(KubeClient *client, const LeaderElectorOptions
 void leader_elector_free(LeaderElector *elector);
 
 /* Whether this process leads at this instant. It reads the clock, so it is right even when a paused
- * process has only just resumed and `lost` has yet to run. */
+ * process has only just resumed and `stopped_leading` has yet to run. */
 bool leader_elector_is_leading(const LeaderElector *elector);
 
 /* For how long this process has led with every renewal succeeding on time; 0 if the latest one
@@ -29,5 +29,5 @@ bool leader_elector_is_leading(const LeaderElector *elector);
 Millis leader_elector_healthy_for(const LeaderElector *elector);
 
 /* Stops contending and, if leading, hands the Lease back so that a standby takes over at once.
- * `lost` does not run. `done` runs on a later turn, within 2 s. */
+ * `stopped_leading` does not run. `done` runs on a later turn, within 2 s. */
 void leader_elector_release(LeaderElector *elector, Callback *done, void *context);

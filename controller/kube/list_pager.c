@@ -1,6 +1,5 @@
-/* Parsing a page takes about as long as the server needs to make one. A page of a built-in kind
- * names its successor before its items, so the next one is asked for at once, and the two overlap.
- */
+/* Parsing a page takes about as long as the server needs to make one. For built-in kinds the
+ * continue token comes before the items, so the next page is requested while this one is parsed. */
 #include "kube/list_pager.h"
 
 #include "base/log.h"

@@ -10,7 +10,7 @@ typedef struct Collection {
     char *selectors; /* the end of each query, escaped */
 } Collection;
 
-/* Spells a collection's selectors. Each may be NULL. */
+/* The selectors as the end of a query string. Each may be NULL. */
 char *collection_selectors(const char *labels, const char *fields);
 
 /* Starts a list or a watch, whose answer goes to `data`. */
@@ -25,7 +25,7 @@ typedef struct ListPagerOptions {
     const JsonFieldMask *field_mask;           /* of an item; optional */
     void (*item)(Json *object, void *context); /* in no particular order */
 
-    /* Gets the list's version, or 0 and the failure. It must free the listing. */
+    /* Gets the list's resourceVersion, or 0 and the failure. It must free the pager. */
     void (*done)(uint64_t version, const KubeReply *failure, void *context);
     void *context;
 } ListPagerOptions;

@@ -23,8 +23,8 @@ char *url_escape(const char *text) {
     return copy;
 }
 
-/* An empty or dotted name would address the collection, or what lies above it. A NUL in its place
- * names no object, and the server says so. */
+/* An empty name, "." or ".." would address the collection or its parent. It is replaced by an
+ * escaped NUL, which the server refuses. */
 static char *segment(const char *prefix, const char *name) {
     static const char *const NOT_NAMES[] = {"", ".", ".."};
     if (!name)
@@ -57,7 +57,8 @@ static KubeOutcome outcome_of(const HttpResponse *response, KubeVerb verb) {
         return KUBE_OK;
     if (response->unsent)
         return KUBE_UNSENT;
-    /* The refusal of a second copy says nothing about the first. */
+    /* If libcurl sent a write twice, the first may have been applied although the second was
+     * refused. */
     if (status == 0 || status >= 500 || status == 408 || (response->resent && verb != KUBE_GET))
         return KUBE_UNKNOWN;
     if (status == 401 || status == 429)

@@ -1,4 +1,4 @@
-/* Private to kube/: how calls and their answers are spelled in HTTP. */
+/* Private to kube/: the URLs and methods of API calls, and the meaning of their responses. */
 #pragma once
 
 #include "kube/client.h"
@@ -19,9 +19,10 @@ const char *rest_verb_label(const KubeRequest *request);
 /* Percent-encodes text for a path or a query. */
 char *url_escape(const char *text);
 
-/* Without an object. The message lives in `text`. */
+/* Classifies a response, and leaves `object` NULL. The message is stored in `text`. */
 KubeReply rest_reply(const HttpResponse *response, KubeVerb verb, Error *text);
 
-/* Gives a good reply its object, which the caller frees, or else makes its outcome unknown. */
+/* Parses a successful response into `object`, which the caller frees. If that fails, the outcome
+ * becomes KUBE_UNKNOWN. */
 void rest_read_object(KubeReply *reply, const HttpResponse *response,
                       const JsonFieldMask *field_mask, Error *text);

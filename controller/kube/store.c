@@ -1,6 +1,6 @@
-/* News of an object comes from the watch, from lists and from this process's own calls, in any
+/* Versions of an object arrive from the watch, from lists and from this process's own calls, in any
  * order. The higher resourceVersion wins, with one exception. A list is a consistent read, so it
- * overrules whatever was known before it began, even a higher version: that is how the table
+ * overrules whatever was known before it began, even a higher version. That is how the cache
  * follows an etcd that was restored from a backup. */
 #include "kube/store.h"
 
@@ -13,9 +13,9 @@ enum {
 typedef struct StoreEntry {
     void *value;
     uint64_t version;
-    unsigned last_listed;   /* the last round whose list had it */
-    unsigned last_overlaid; /* the last round in which it was offered or forgotten */
-    bool deleted;           /* forgotten; the entry stays to fend off the watch's late events */
+    unsigned last_listed;   /* the number of the last list that had it */
+    unsigned last_overlaid; /* `list_count` when it was last overlaid or marked as deleted */
+    bool deleted;           /* a tombstone, kept so that the watch's late events are ignored */
     UT_hash_handle hh;
     char text[]; /* the key, then the UID */
 } StoreEntry;

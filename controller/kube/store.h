@@ -1,4 +1,4 @@
-/* Private to the informer: its table, and the rules for which news of an object wins. */
+/* Private to the informer: its cache, and the rules for which version of an object wins. */
 #pragma once
 
 #include "kube/informer.h"
@@ -20,7 +20,7 @@ void store_end_list(Store *store, uint64_t version);
 /* Whether the table lacks this version of the object, and any later one. */
 bool store_is_newer(const Store *store, Json *object);
 
-/* A watch event. Unless it is news, the metadata will do. */
+/* Applies a watch event. Unless store_is_newer(), the object needs only its metadata. */
 void store_apply_event(Store *store, Json *object, bool deleted);
 
 /* These are documented with the informer. */

@@ -26,7 +26,7 @@ static Metric duration = {
     .labels = {"queue"},
 };
 
-/* An item is either among the due ones, or its timer is running. */
+/* A key is either in the `due` list, or its timer is running. */
 typedef struct QueuedKey {
     WorkQueue *queue;
     char *key;

@@ -24,7 +24,7 @@ struct Tracer {
     OtlpSettings *settings;
     Timer *timer;
     HttpCall *call;
-    size_t sending; /* the first so many of the queue */
+    size_t sending; /* how many spans at the head of the queue are in flight */
     unsigned failures;
     bool failing;
     size_t queued;

@@ -11,7 +11,8 @@ typedef struct Span Span;
 /* NULL if no endpoint is set. Every function here accepts a NULL tracer or span. */
 Tracer *tracer_new(const char *service);
 
-/* Whether finished spans have yet to be sent; it hurries them. For shutting down. */
+/* For shutting down: starts to send the finished spans now, and returns whether any are still
+ * unsent. */
 bool tracer_flushing(Tracer *tracer);
 void tracer_free(Tracer *tracer);
 
