@@ -127,6 +127,23 @@ Test(credentials, the_ca_is_published_beside_a_pool_in_another_namespace) {
     ASSERT_COUNT(json_count(api_list(SECRETS, NULL)), 0);
 }
 
+Test(credentials, the_ca_is_no_longer_watched_in_a_namespace_whose_last_pool_has_gone) {
+    const char *system = str("%s-system", world_namespace());
+    ASSERT_STATUS(
+        api_call("POST", "/api/v1/namespaces", str("{'metadata': {'name': '%s'}}", system)), 201);
+    Server *controller =
+        controller_start(&(ServerOptions){.flags = WORDS("--system-namespace", system)});
+    pool_create(NULL);
+    EVENTUALLY(published());
+    api_delete(POOLS, POOL);
+    EVENTUALLY(!api_get(POOLS, POOL) && metric_of(controller, "hotpool_pool_max_workers", "") == 0);
+    api_delete(CONFIG_MAPS, AUTHORITY_CONFIG_MAP);
+    CONSISTENTLY(SECOND, !published());
+
+    pool_create(NULL);
+    EVENTUALLY(published());
+}
+
 Test(credentials, supplied_secrets_are_used_and_never_overwritten_even_near_expiry) {
     const KeyPair *authority = authority_new(hours_from_now(-100, 1));
     const char *key = kept(token_key_generate_pem());

@@ -109,8 +109,7 @@ Test(headroom, costs_no_write_in_a_quiet_pool_a_restart_or_a_rollout) {
     ASSERT_TEXT(JSON_STRING(api_get(POOLS, POOL), "metadata", "resourceVersion"), revision);
 
     pool_edit("{'template': {'metadata': {'annotations': {'release': '2'}}}}");
-    ASSERT_COUNT(api_audited("create", PODS), 2);
-    ASSERT_COUNT(api_audited("delete", PODS), 0);
+    CONSISTENTLY(2 * SECOND, api_audited("create", PODS) == 2 && api_audited("delete", PODS) == 0);
 }
 
 Test(headroom, goes_as_soon_as_its_pool_is_deleted) {

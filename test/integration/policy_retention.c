@@ -90,6 +90,22 @@ Test(retention, a_restart_does_not_revive_lapsed_floors) {
     cr_assert(!status_text(ORGS, "acme", "lastActiveAt"));
 }
 
+Test(retention, a_session_that_changes_only_last_active_at_causes_no_status_write) {
+    Server *shim = start(NULL, "{'floorMaxIdle': '72h'}");
+    Session first = acquire(shim, "acme", NULL);
+    EVENTUALLY(status_count(ORGS, "acme", "hot") == 1);
+    release(shim, first);
+    EVENTUALLY(status_count(ORGS, "acme", "hotIdle") == 1);
+    const char *written = status_text(ORGS, "acme", "lastActiveAt");
+    cr_assert(written);
+
+    /* Paused, so that the controller sees the whole session at once and the counts never differ. */
+    server_pause(servers_first());
+    release(shim, acquire(shim, "acme", NULL));
+    server_resume(servers_first());
+    CONSISTENTLY(2 * SECOND, text_equal(status_text(ORGS, "acme", "lastActiveAt"), written));
+}
+
 Test(retention, an_old_worker_goes_once_it_is_parked_floor_or_not) {
     Server *shim = start(NULL, "{'defaultWorkerMinHotIdle': 2}");
     Session busy = acquire(shim, "acme", NULL);

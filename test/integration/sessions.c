@@ -1,3 +1,4 @@
+#include "base/crypto.h"
 #include "support/harness.h"
 
 SUITE(sessions);
@@ -120,20 +121,31 @@ Test(sessions, any_shim_renews_and_releases_however_far_it_lags) {
     ASSERT_PROBLEM(try_renew(shim, session), 404, "session_not_found");
 }
 
+/* An id ends in 32 digits of secret and 8 of checksum, which anyone can compute from the org's UID.
+ * `change` is added to the secret's last digit. */
+static const char *id_with_valid_checksum(Session session, int change) {
+    int last = (int)strlen(session.id) - 9;
+    unsigned long digit = strtoul(str("%c", session.id[last]), NULL, 16) + (unsigned long)change;
+    const char *body = str("%.*s%lx", last, session.id, digit % 16);
+    const char *org_uid = JSON_STRING(api_get(ORGS, session.org), "metadata", "uid");
+    return str("%s%.8s", body, SHA256_OF(org_uid, body).text);
+}
+
 Test(sessions, an_id_is_valid_under_its_own_org_only_and_is_not_stored) {
     Server *shim = start_with_org(NULL);
     org_create("globex", NULL);
     Session session = acquire(shim, "acme", NULL), stolen = session, guessed = session;
     stolen.org = "globex";
-    size_t last = strlen(session.id) - 1;
-    guessed.id = str("%.*s%c", (int)last, session.id, session.id[last] == 'a' ? 'b' : 'a');
+    ASSERT_TEXT(id_with_valid_checksum(session, 0), session.id);
+    guessed.id = id_with_valid_checksum(session, 1);
 
     ASSERT_PROBLEM(try_renew(shim, stolen), 404, "session_not_found");
     ASSERT_PROBLEM(try_discard(shim, stolen), 404, "session_not_found");
+    ASSERT_PROBLEM(try_renew(shim, guessed), 404, "session_not_found");
     ASSERT_PROBLEM(try_release(shim, guessed), 404, "session_not_found");
     cr_assert(worker_is(session.worker, "hot"));
 
-    const char *secret = session.id + last - 15;
+    const char *secret = str("%.32s", session.id + strlen(session.id) - 40);
     cr_assert(!contains(json_text(api_get(PODS, session.worker)), secret));
     cr_assert(!contains(server_log(shim), secret));
 }

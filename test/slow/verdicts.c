@@ -50,19 +50,32 @@ Test(verdicts, a_caller_that_was_quiet_is_reviewed_again_before_it_is_served) {
     ASSERT_STATUS(renew_as(token), 403);
 }
 
-Test(verdicts, a_busy_caller_does_not_wait_for_the_next_review) {
-    const char *token = start();
-    Millis since = clock_steady();
+static Json *held_review(size_t index) {
+    return json_item(proxy_calls(proxy, "create", "tokenreviews", "\"hold\""), index);
+}
+
+/* Calls 7 s into a decision's 10, with the review that this causes held back. Returns false if load
+ * delayed the call until the decision had expired, for such a call is right to wait. */
+static bool is_served_during_its_review(const char *token, size_t attempt) {
+    proxy_heal(proxy);
+    token = token_altered(token, str("'jti': '%zu'", attempt));
+    Millis expires = clock_steady() + 10 * SECOND;
     ASSERT_STATUS(renew_as(token), 404);
     proxy_inject(proxy, "'fault': 'hold', 'resource': 'tokenreviews'");
-    Millis sent = since;
-    for (; proxy_count(proxy, "create", "tokenreviews") < 2; wait_for(100)) {
-        if (clock_steady() - sent > 2 * SECOND)
-            cr_skip_test("the machine is too slow for a caller to be busy");
-        sent = clock_steady();
-        ASSERT_STATUS(renew_as(token), 404);
-    }
-    cr_assert_geq(clock_steady() - since, 7 * SECOND);
+    size_t held = json_count(proxy_calls(proxy, "create", "tokenreviews", "\"hold\""));
+    wait_for(7 * SECOND);
+    Call *call = call_wait(renew_as(token));
+    EVENTUALLY(held_review(held));
+    if (JSON_INT(held_review(held), "at") >= expires)
+        return false;
+    ASSERT_STATUS(call, 404);
+    return true;
+}
+
+Test(verdicts, a_busy_caller_does_not_wait_for_the_next_review) {
+    const char *token = start();
+    size_t attempt = 0;
+    EVENTUALLY(is_served_during_its_review(token, attempt++));
 }
 
 static void outlast_an_outage(const char *fault) {
