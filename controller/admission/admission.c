@@ -107,20 +107,20 @@ const char *admission_unready(const Admission *admission) {
     return fleet_synced(admission->fleet) ? NULL : "the caches are not synced yet";
 }
 
-Notice admission_outage(const Admission *admission) {
+Refusal admission_outage(const Admission *admission) {
     if (!fleet_synced(admission->fleet))
-        return notice_of(REFUSAL_UNAVAILABLE, NULL, "this shim has not loaded its caches yet");
+        return refusal_new(REFUSAL_UNAVAILABLE, NULL, "this shim has not loaded its caches yet");
     if (fleet_silence(admission->fleet) > TRUST_LIMIT)
-        return notice_of(REFUSAL_UNAVAILABLE, NULL,
-                         "this shim is out of touch with the API server");
-    return (Notice){.refusal = REFUSAL_NONE};
+        return refusal_new(REFUSAL_UNAVAILABLE, NULL,
+                           "this shim is out of touch with the API server");
+    return (Refusal){.code = REFUSAL_NONE};
 }
 
-Notice admission_obstacle(const Admission *admission, const Org *org) {
+Refusal admission_obstacle(const Admission *admission, const Org *org) {
     if (admission->draining)
-        return notice_of(REFUSAL_UNAVAILABLE, NULL, "this shim is shutting down; ask again");
-    const Notice outage = admission_outage(admission);
-    return outage.refusal ? outage : org_refusal(org);
+        return refusal_new(REFUSAL_UNAVAILABLE, NULL, "this shim is shutting down; ask again");
+    const Refusal outage = admission_outage(admission);
+    return outage.code ? outage : org_refusal(org);
 }
 
 void admission_drain(Admission *admission) {

@@ -35,7 +35,7 @@ static void on_left(void *context) {
     free(call);
 }
 
-static void on_session_op_done(const Notice *refusal, const Worker *worker, void *context) {
+static void on_session_op_done(const Refusal *refusal, const Worker *worker, void *context) {
     AUTO(free) Call *call = context;
     if (refusal) {
         caller_refuse(&call->caller, find_org(call), refusal);
@@ -48,17 +48,17 @@ static void on_session_op_done(const Notice *refusal, const Worker *worker, void
     }
 }
 
-static Notice start_session_op(Call *call, const Org *org, const Params *params) {
+static Refusal start_session_op(Call *call, const Org *org, const Params *params) {
     SessionId id;
     if (!session_id_parse(call->route.session, org, &id))
         return session_not_found(org->name);
     if (!fleet_key(call->admission->fleet))
-        return notice_of(REFUSAL_UNAVAILABLE, NULL, "this shim has no signing key yet");
+        return refusal_new(REFUSAL_UNAVAILABLE, NULL, "this shim has no signing key yet");
     SessionAct release = params->discard ? SESSION_DISCARD : SESSION_RELEASE;
     call->op = session_op_start(call->admission, org, &id,
                                 call->route.endpoint == ENDPOINT_RENEW ? SESSION_RENEW : release,
                                 on_session_op_done, call);
-    return (Notice){.refusal = REFUSAL_NONE};
+    return (Refusal){.code = REFUSAL_NONE};
 }
 
 static bool read_params(const Call *call, const Org *org, Params *params, Error *error) {
@@ -75,19 +75,19 @@ static bool read_params(const Call *call, const Org *org, Params *params, Error 
 }
 
 /* Unless it refuses, the exchange has been answered or is someone else's now. */
-static Notice dispatch(Call *call, Org *org, const Principal *principal) {
+static Refusal dispatch(Call *call, Org *org, const Principal *principal) {
     Admission *admission = call->admission;
     Params params;
     Error error;
     if (!org) {
-        const Notice outage = admission_outage(admission);
-        return outage.refusal ? outage
-                              : notice_of(REFUSAL_ORG_NOT_FOUND, NULL,
-                                          "there is no org \"%s\" in namespace \"%s\"",
-                                          call->route.org, call->route.namespace);
+        const Refusal outage = admission_outage(admission);
+        return outage.code ? outage
+                           : refusal_new(REFUSAL_ORG_NOT_FOUND, NULL,
+                                         "there is no org \"%s\" in namespace \"%s\"",
+                                         call->route.org, call->route.namespace);
     }
     if (!read_params(call, org, &params, &error))
-        return notice_of(REFUSAL_INVALID_REQUEST, NULL, "%s", error.message);
+        return refusal_new(REFUSAL_INVALID_REQUEST, NULL, "%s", error.message);
 
     switch (call->route.endpoint) {
     case ENDPOINT_GET_READY:
@@ -101,18 +101,19 @@ static Notice dispatch(Call *call, Org *org, const Principal *principal) {
     }
 }
 
-static Notice auth_notice(const Call *call, AuthDecision verdict) {
+static Refusal auth_notice(const Call *call, AuthDecision verdict) {
     if (verdict == AUTH_UNAUTHENTICATED)
-        return notice_of(REFUSAL_UNAUTHENTICATED, NULL,
-                         "send a valid Kubernetes token with the audience \"hotpool\" as a bearer");
+        return refusal_new(
+            REFUSAL_UNAUTHENTICATED, NULL,
+            "send a valid Kubernetes token with the audience \"hotpool\" as a bearer");
     if (verdict == AUTH_FORBIDDEN)
-        return notice_of(REFUSAL_FORBIDDEN, NULL, "this token may not make this call on orgs/%s",
-                         call->route.endpoint <= ENDPOINT_AWAIT_READY ? "ready" : "sessions");
-    return notice_of(REFUSAL_UNAVAILABLE, NULL, "the token cannot be checked at the moment");
+        return refusal_new(REFUSAL_FORBIDDEN, NULL, "this token may not make this call on orgs/%s",
+                           call->route.endpoint <= ENDPOINT_AWAIT_READY ? "ready" : "sessions");
+    return refusal_new(REFUSAL_UNAVAILABLE, NULL, "the token cannot be checked at the moment");
 }
 
-static void conclude(Call *call, const Org *org, Notice refusal) {
-    if (refusal.refusal)
+static void conclude(Call *call, const Org *org, Refusal refusal) {
+    if (refusal.code)
         caller_refuse(&call->caller, org, &refusal);
     if (!call->op)
         free(call);
@@ -127,8 +128,8 @@ static void on_looked_up(const KubeReply *reply, void *context) {
     conclude(call, org,
              org || reply->outcome == KUBE_OK || reply->outcome == KUBE_NOT_FOUND
                  ? dispatch(call, org, NULL)
-                 : notice_of(REFUSAL_UNAVAILABLE, NULL, "the org could not be read: %s",
-                             reply->message));
+                 : refusal_new(REFUSAL_UNAVAILABLE, NULL, "the org could not be read: %s",
+                               reply->message));
 }
 
 /* Another replica may have granted a session for an org that this one has yet to see. */
@@ -164,9 +165,9 @@ void admission_serve(HttpExchange *exchange, void *context) {
     Admission *admission = context;
     Call *call = NEW(Call, .admission = admission, .caller = caller_of(exchange),
                      .arrived = clock_seconds());
-    Refusal refusal = route_parse(http_method(exchange), http_path(exchange), &call->route);
+    RefusalCode refusal = route_parse(http_method(exchange), http_path(exchange), &call->route);
     if (refusal) {
-        const Notice notice = route_notice(&call->route, refusal);
+        const Refusal notice = route_notice(&call->route, refusal);
         if (refusal == REFUSAL_METHOD_NOT_ALLOWED)
             http_set_header(exchange, "Allow", call->route.allow);
         caller_refuse(&call->caller, NULL, &notice);

@@ -1,5 +1,6 @@
 #include "admission/caller.h"
 
+#include "api/status_code.h"
 #include "telemetry/metrics.h"
 
 static Metric refusals = {
@@ -10,12 +11,13 @@ static Metric refusals = {
 };
 
 void caller_declare_metrics(const Org *org) {
-    static const Refusal WATCHED[] = {REFUSAL_ORG_CAP_REACHED, REFUSAL_CAPACITY_EXHAUSTED,
-                                      REFUSAL_START_FAILED, REFUSAL_UNAVAILABLE, REFUSAL_TIMEOUT};
+    static const RefusalCode WATCHED[] = {REFUSAL_ORG_CAP_REACHED, REFUSAL_CAPACITY_EXHAUSTED,
+                                          REFUSAL_START_FAILED, REFUSAL_UNAVAILABLE,
+                                          REFUSAL_TIMEOUT};
     for (size_t i = 0; i < COUNT_OF(WATCHED); i++)
         metric_declare(&refusals,
-                       LABELS(org->pool->namespace, org->name, refusal_code(WATCHED[i])));
-    metric_declare(&refusals, LABELS("", "", refusal_code(REFUSAL_UNAVAILABLE)));
+                       LABELS(org->pool->namespace, org->name, refusal_code_name(WATCHED[i])));
+    metric_declare(&refusals, LABELS("", "", refusal_code_name(REFUSAL_UNAVAILABLE)));
 }
 
 Caller caller_of(HttpExchange *exchange) {
@@ -29,7 +31,7 @@ void caller_accept(Caller *caller) {
     caller->streaming = caller->wants_stream;
 }
 
-Json *status_encode(const Notice *progress) {
+Json *status_encode(const Progress *progress) {
     return JSON_OBJECT({"state", json_string("STARTING")},
                        {"reason", json_string(progress->reason)},
                        {"message", json_string(progress->message)});
@@ -49,9 +51,9 @@ void caller_answer(Caller *caller, int status, const char *event, const char *js
         http_reply(caller->exchange, status, "application/json", json);
 }
 
-void caller_refuse(Caller *caller, const Org *org, const Notice *refusal) {
-    const char *code = refusal_code(refusal->refusal);
-    int status = refusal_status(refusal->refusal);
+void caller_refuse(Caller *caller, const Org *org, const Refusal *refusal) {
+    const char *code = refusal_code_name(refusal->code);
+    int status = refusal_http_status(refusal->code);
     bool known = org && org->exists;
     metric_add(&refusals, LABELS(known ? org->pool->namespace : "", known ? org->name : "", code),
                1);

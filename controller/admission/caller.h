@@ -16,14 +16,14 @@ Caller caller_of(HttpExchange *exchange);
 void caller_accept(Caller *caller);
 
 /* The data of a `status` event. */
-Json *status_encode(const Notice *progress);
+Json *status_encode(const Progress *progress);
 
 /* Sends an event, if the caller asked for a stream. */
 void caller_tell(Caller *caller, const char *event, const char *json);
 
 /* These end the exchange. `org` labels the refusal's metric, and may be NULL. */
 void caller_answer(Caller *caller, int status, const char *event, const char *json);
-void caller_refuse(Caller *caller, const Org *org, const Notice *refusal);
+void caller_refuse(Caller *caller, const Org *org, const Refusal *refusal);
 
 /* Has the series exist from 0 for the refusals that are the platform's to mend. */
 void caller_declare_metrics(const Org *org);

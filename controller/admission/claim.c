@@ -123,8 +123,8 @@ static void on_written(const WriteResult *result, void *context) {
     } else if (result->outcome == WRITE_STALE) {
         note_conflict(claim->queue, result->worker);
     } else if (claim->waiter) {
-        const Notice refusal = notice_of(REFUSAL_UNAVAILABLE, NULL,
-                                         "a worker could not be claimed: %s", result->message);
+        const Refusal refusal = refusal_new(REFUSAL_UNAVAILABLE, NULL,
+                                            "a worker could not be claimed: %s", result->message);
         waiter_refuse(claim->waiter, &refusal);
     }
     claim_free(claim);

@@ -65,7 +65,7 @@ static void find_tickets_workers(const OrgQueue *queue) {
 }
 
 static Rank rank_of(const PendingRequest *pending, Millis now) {
-    Refusal refusal = pending->answer.refusal;
+    RefusalCode refusal = pending->answer.code;
     if (refusal && !refusal_is_cap(refusal))
         return RANK_FAILED;
     if (pending->worker)
@@ -113,14 +113,12 @@ static Worker *take_worker(Dispatch *dispatch, ProfileRequests *requests) {
 }
 
 /* Returns whether the waiter stays. */
-static bool meet_cap(Waiter *waiter, const Notice *cap) {
+static bool meet_cap(Waiter *waiter, const Refusal *cap) {
     if (!waiter->params.queue) {
         waiter_refuse(waiter, cap);
         return false;
     }
-    Notice queued = *cap;
-    queued.refusal = REFUSAL_NONE;
-    memcpy(queued.reason, "Queued", sizeof "Queued");
+    const Progress queued = progress_new("Queued", "%s", cap->message);
     waiter->was_queued = true;
     waiter_inform(waiter, &queued);
     return true;
@@ -142,25 +140,26 @@ static void ask(Dispatch *dispatch, ProfileRequests *requests, const Waiter *wai
 static bool await_worker(Dispatch *dispatch, ProfileRequests *requests, Waiter *waiter) {
     PendingRequest *pending;
     if ((pending = take_ticket(requests, RANK_BOOTING))) {
-        const Notice progress = worker_notice(pending->worker, REFUSAL_NONE);
+        const Progress progress = worker_progress(pending->worker);
         waiter_inform(waiter, &progress);
         return false;
     }
     if ((pending = take_ticket(requests, RANK_UNDECIDED))) {
+        const RequestStatus status = request_status_of(pending->answer);
         if (pending->answer.reason[0])
-            waiter_inform(waiter, &pending->answer);
+            waiter_inform(waiter, &status.progress);
     } else if ((pending = take_ticket(requests, RANK_FAILED))) {
         waiter_refuse(waiter, &pending->answer);
         return false;
     } else if ((pending = requests->ranks[RANK_AT_CAP])) {
         bool stays = meet_cap(waiter, &pending->answer);
         pending->wanted |= stays;
-        return stays && pending->answer.refusal == REFUSAL_ORG_CAP_REACHED;
+        return stays && pending->answer.code == REFUSAL_ORG_CAP_REACHED;
     } else {
         ask(dispatch, requests, waiter);
     }
     if (!waiter->status) {
-        const Notice requested = org_queue_requested(dispatch->queue);
+        const Progress requested = org_queue_requested(dispatch->queue);
         waiter_inform(waiter, &requested);
     }
     return true;
@@ -169,15 +168,15 @@ static bool await_worker(Dispatch *dispatch, ProfileRequests *requests, Waiter *
 static void serve(Dispatch *dispatch, Waiter *waiter) {
     const Org *org = dispatch->queue->org;
     if (org->spec.max_workers == 0) {
-        const Notice closed = caps_notice(org, REFUSAL_ORG_CAP_REACHED);
+        const Refusal closed = caps_refusal(org, REFUSAL_ORG_CAP_REACHED);
         meet_cap(waiter, &closed);
         return;
     }
     ProfileRequests *requests = lane_of(dispatch, waiter->params.profile);
     if (!requests) {
-        const Notice refusal = notice_of(REFUSAL_TOO_MANY_WAITERS, NULL,
-                                         "org \"%s\" is already waiting for %d different profiles",
-                                         org->name, MAX_PROFILES);
+        const Refusal refusal = refusal_new(
+            REFUSAL_TOO_MANY_WAITERS, NULL,
+            "org \"%s\" is already waiting for %d different profiles", org->name, MAX_PROFILES);
         waiter_refuse(waiter, &refusal);
         return;
     }
@@ -192,15 +191,15 @@ static void withdraw_unwanted(OrgQueue *queue) {
     PendingRequest *pending, *next;
     DL_FOREACH_SAFE(queue->pending_requests, pending, next)
         if (!pending->wanted)
-            (pending->answer.refusal == REFUSAL_START_FAILED || pending_request_has_lapsed(pending)
+            (pending->answer.code == REFUSAL_START_FAILED || pending_request_has_lapsed(pending)
                  ? pending_request_forget
                  : pending_request_drop)(pending);
 }
 
 void dispatch_sessions(OrgQueue *queue) {
     const Org *org = queue->org;
-    const Notice obstacle = admission_obstacle(queue->admission, org);
-    while (obstacle.refusal && queue->line)
+    const Refusal obstacle = admission_obstacle(queue->admission, org);
+    while (obstacle.code && queue->line)
         waiter_refuse(queue->line, &obstacle);
 
     ProfileRequests lanes[MAX_PROFILES];

@@ -43,7 +43,7 @@ struct Flight {
     Timer *timer;
     ReadyWaiter *waiters;
     int64_t boarded;
-    Notice status;
+    Progress status;
     Json *status_event;
     KubeCall *create;
     Millis ask_at;
@@ -72,9 +72,9 @@ static Readiness readiness_here(const Org *org) {
                                                                     : readiness;
 }
 
-Notice readiness_report(Admission *admission, const Org *org, Caller caller) {
-    const Notice outage = admission_outage(admission);
-    if (!outage.refusal)
+Refusal readiness_report(Admission *admission, const Org *org, Caller caller) {
+    const Refusal outage = admission_outage(admission);
+    if (!outage.code)
         http_reply(caller.exchange, 200, "application/json",
                    report_of(org, readiness_here(org)).text);
     return outage;
@@ -108,12 +108,12 @@ static void land(Flight *flight) {
     flight_free(flight, NULL);
 }
 
-static void fail(Flight *flight, Notice refusal) {
+static void fail(Flight *flight, Refusal refusal) {
     while (flight->waiters) {
         caller_refuse(&flight->waiters->caller, flight->queue->org, &refusal);
         ready_waiter_free(flight->waiters);
     }
-    flight_free(flight, refusal_code(refusal.refusal));
+    flight_free(flight, refusal_code_name(refusal.code));
 }
 
 static void on_flight_timeout(void *context) {
@@ -132,13 +132,13 @@ static void on_left(void *context) {
 static void on_passenger_timeout(void *context) {
     ReadyWaiter *waiter = context;
     const Flight *flight = waiter->flight;
-    const Notice refusal = org_queue_timeout(flight->queue, waiter->timeout, &flight->status);
+    const Refusal refusal = org_queue_timeout(flight->queue, waiter->timeout, &flight->status);
     caller_refuse(&waiter->caller, flight->queue->org, &refusal);
     on_left(waiter);
 }
 
-static void announce(Flight *flight, Notice status) {
-    if (notice_equal(&status, &flight->status))
+static void announce(Flight *flight, Progress status) {
+    if (progress_equal(&status, &flight->status))
         return;
     flight->status = status;
     json_free(flight->status_event);
@@ -153,8 +153,8 @@ static void on_asked(const KubeReply *reply, void *context) {
     flight->create = NULL;
     flight->ask_at = clock_steady() + ASK_INTERVAL;
     if (reply->outcome == KUBE_REFUSED || reply->outcome == KUBE_NOT_FOUND)
-        fail(flight, notice_of(REFUSAL_UNAVAILABLE, NULL, "a worker could not be requested: %s",
-                               reply->message));
+        fail(flight, refusal_new(REFUSAL_UNAVAILABLE, NULL, "a worker could not be requested: %s",
+                                 reply->message));
 }
 
 static void ask(Flight *flight, RequestName name) {
@@ -168,9 +168,9 @@ static void ask(Flight *flight, RequestName name) {
         fleet_request(flight->queue->admission->fleet, org, &request, on_asked, flight);
 }
 
-static Notice stopped(const Org *org) {
-    return notice_of(REFUSAL_STOPPED, NULL, "org \"%s\" is stopped, and autoStart is false",
-                     org->name);
+static Refusal stopped(const Org *org) {
+    return refusal_new(REFUSAL_STOPPED, NULL, "org \"%s\" is stopped, and autoStart is false",
+                       org->name);
 }
 
 static void follow_start(Flight *flight) {
@@ -179,9 +179,9 @@ static void follow_start(Flight *flight) {
     const WorkerRequest *request = org_find_request(org, &name);
     const Worker *worker = match_starting(org, org->profile);
     if (worker)
-        announce(flight, worker_notice(worker, REFUSAL_NONE));
-    else if (request && request->answer.reason[0] && !request->answer.refusal)
-        announce(flight, request->answer);
+        announce(flight, worker_progress(worker));
+    else if (request && request->status.progress.reason[0] && !request->status.code)
+        announce(flight, request->status.progress);
     else if (!flight->status.reason[0])
         announce(flight, org_queue_requested(flight->queue));
 
@@ -194,9 +194,9 @@ void flight_review(OrgQueue *queue) {
     Flight *flight = queue->flight;
     if (!flight)
         return;
-    const Notice obstacle = admission_obstacle(queue->admission, queue->org);
+    const Refusal obstacle = admission_obstacle(queue->admission, queue->org);
     Readiness readiness = readiness_of(queue->org, clock_wall());
-    if (obstacle.refusal)
+    if (obstacle.code)
         fail(flight, obstacle);
     else if (readiness == READINESS_RUNNING)
         land(flight);
@@ -212,9 +212,9 @@ void flight_note_worker(OrgQueue *queue) {
 }
 
 void flight_note_answer(OrgQueue *queue, const WorkerRequest *request) {
-    if (queue && queue->flight && request->answer.refusal &&
+    if (queue && queue->flight && request->status.code &&
         text_equal(request->name.text, request_name_for_ready(queue->org).text))
-        fail(queue->flight, request->answer);
+        fail(queue->flight, refusal_at(request->status.code, request->status.progress));
 }
 
 static void open_flight(OrgQueue *queue, const Caller *first, const Params *params) {
@@ -246,9 +246,9 @@ static void board(Flight *flight, Caller caller, Millis timeout) {
     caller_tell(&waiter->caller, "status", json_text(flight->status_event));
 }
 
-Notice flight_join(Admission *admission, Org *org, Caller caller, const Params *params) {
-    Notice refusal = admission_obstacle(admission, org);
-    if (refusal.refusal)
+Refusal flight_join(Admission *admission, Org *org, Caller caller, const Params *params) {
+    Refusal refusal = admission_obstacle(admission, org);
+    if (refusal.code)
         return refusal;
     Readiness readiness = readiness_here(org);
     if (readiness == READINESS_RUNNING) {
@@ -260,7 +260,7 @@ Notice flight_join(Admission *admission, Org *org, Caller caller, const Params *
 
     OrgQueue *queue = org_queue_of(admission, org);
     refusal = org_queue_crowding(queue);
-    if (refusal.refusal)
+    if (refusal.code)
         return refusal;
     if (!queue->flight)
         open_flight(queue, &caller, params);

@@ -6,8 +6,8 @@
 #include "admission/params.h"
 
 /* These two answer or take over the caller, unless they return a refusal. */
-Notice readiness_report(Admission *admission, const Org *org, Caller caller);
-Notice flight_join(Admission *admission, Org *org, Caller caller, const Params *params);
+Refusal readiness_report(Admission *admission, const Org *org, Caller caller);
+Refusal flight_join(Admission *admission, Org *org, Caller caller, const Params *params);
 
 /* Moves the desk's flight along, if it has one. */
 void flight_review(OrgQueue *queue);

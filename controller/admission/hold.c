@@ -18,7 +18,7 @@ typedef struct Hold {
 } Hold;
 
 /* A NULL `refusal` ends the stream without an error. */
-static void hold_end(Hold *hold, const Notice *refusal) {
+static void hold_end(Hold *hold, const Refusal *refusal) {
     if (hold->caller.exchange && refusal)
         caller_refuse(&hold->caller, hold->org, refusal);
     else if (hold->caller.exchange)
@@ -40,7 +40,7 @@ static Millis renewal_interval(const Hold *hold) {
     return hold->org->pool->spec.session_lease / 3;
 }
 
-static void on_renewed(const Notice *refusal, const Worker *worker, void *context) {
+static void on_renewed(const Refusal *refusal, const Worker *worker, void *context) {
     Hold *hold = context;
     hold->renewal = NULL;
     if (!refusal) {
@@ -48,10 +48,10 @@ static void on_renewed(const Notice *refusal, const Worker *worker, void *contex
         Json *lease = session_lease_encode(hold->admission, &worker->uid, &worker->lifecycle);
         caller_tell(&hold->caller, "renewed", json_text(lease));
         timer_start(hold->timer, renewal_interval(hold));
-    } else if (refusal->refusal == REFUSAL_UNAVAILABLE) {
+    } else if (refusal->code == REFUSAL_UNAVAILABLE) {
         timer_start(hold->timer, millis_min(SECOND, renewal_interval(hold)));
     } else {
-        hold_end(hold, refusal->refusal == REFUSAL_WORKER_LOST ? refusal : NULL);
+        hold_end(hold, refusal->code == REFUSAL_WORKER_LOST ? refusal : NULL);
     }
 }
 
@@ -61,9 +61,9 @@ static void on_verdict(AuthDecision verdict, const Principal *principal, void *c
     Hold *hold = context;
     hold->check = NULL;
     if (verdict == AUTH_FORBIDDEN) {
-        const Notice refusal =
-            notice_of(REFUSAL_FORBIDDEN, NULL,
-                      "this caller may no longer have sessions; this one ends with its lease");
+        const Refusal refusal =
+            refusal_new(REFUSAL_FORBIDDEN, NULL,
+                        "this caller may no longer have sessions; this one ends with its lease");
         hold_end(hold, &refusal);
         return;
     }
@@ -101,9 +101,10 @@ static void on_left(void *context) {
 }
 
 static void hand_back(Hold *hold) {
-    const Notice notice = notice_of(REFUSAL_UNAVAILABLE, "ShuttingDown",
-                                    "this shim is shutting down; the session lives on, and is now "
-                                    "yours to renew");
+    const Refusal notice =
+        refusal_new(REFUSAL_UNAVAILABLE, "ShuttingDown",
+                    "this shim is shutting down; the session lives on, and is now "
+                    "yours to renew");
     if (hold->caller.exchange)
         hold_end(hold, &notice);
     else
@@ -130,7 +131,7 @@ void hold_note_worker(Admission *admission, const Worker *worker, bool gone) {
     if (!text_equal(worker->lifecycle.session.text, session_id_hash(&hold->id).text)) {
         hold_end(hold, NULL);
     } else if (gone || worker_is_leaving(worker)) {
-        const Notice loss = session_lost(&hold->id, worker_is_leaving(worker) ? worker : NULL);
+        const Refusal loss = session_lost(&hold->id, worker_is_leaving(worker) ? worker : NULL);
         hold_end(hold, &loss);
     }
 }

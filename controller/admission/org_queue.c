@@ -55,26 +55,26 @@ void org_queue_wake(OrgQueue *queue) {
                                               : 0);
 }
 
-Notice org_queue_crowding(const OrgQueue *queue) {
+Refusal org_queue_crowding(const OrgQueue *queue) {
     const Admission *admission = queue->admission;
     if (queue->waiting >= admission->options.max_waiters_per_org)
-        return notice_of(REFUSAL_TOO_MANY_WAITERS, NULL,
-                         "org \"%s\" already has %" PRId64 " callers waiting at this shim",
-                         queue->org->name, queue->waiting);
+        return refusal_new(REFUSAL_TOO_MANY_WAITERS, NULL,
+                           "org \"%s\" already has %" PRId64 " callers waiting at this shim",
+                           queue->org->name, queue->waiting);
     int64_t all = admission->session_waiters + admission->ready_waiters;
     if (all >= admission->options.max_waiters)
-        return notice_of(REFUSAL_TOO_MANY_WAITERS, NULL,
-                         "%" PRId64 " callers are already waiting at this shim", all);
-    return (Notice){.refusal = REFUSAL_NONE};
+        return refusal_new(REFUSAL_TOO_MANY_WAITERS, NULL,
+                           "%" PRId64 " callers are already waiting at this shim", all);
+    return (Refusal){.code = REFUSAL_NONE};
 }
 
-Notice org_queue_timeout(const OrgQueue *queue, Millis timeout, const Notice *latest) {
-    return notice_of(REFUSAL_TIMEOUT, latest->reason, "org \"%s\" had no worker within %s (%s: %s)",
-                     queue->org->name, duration_format(timeout).text, latest->reason,
-                     latest->message);
+Refusal org_queue_timeout(const OrgQueue *queue, Millis timeout, const Progress *latest) {
+    return refusal_new(REFUSAL_TIMEOUT, latest->reason,
+                       "org \"%s\" had no worker within %s (%s: %s)", queue->org->name,
+                       duration_format(timeout).text, latest->reason, latest->message);
 }
 
-Notice org_queue_requested(const OrgQueue *queue) {
-    return notice_of(REFUSAL_NONE, "Requested", "waiting for the controller to %s",
-                     org_has_version(queue->org) ? "start a worker" : "create the signing key");
+Progress org_queue_requested(const OrgQueue *queue) {
+    return progress_new("Requested", "waiting for the controller to %s",
+                        org_has_version(queue->org) ? "start a worker" : "create the signing key");
 }

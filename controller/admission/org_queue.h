@@ -33,10 +33,10 @@ void org_queue_close(OrgQueue *queue);
 void org_queue_wake(OrgQueue *queue);
 
 /* Why one more caller may not wait here; no refusal if it may. */
-Notice org_queue_crowding(const OrgQueue *queue);
+Refusal org_queue_crowding(const OrgQueue *queue);
 
 /* The refusal for a caller whose time is up, with the last that it was told. */
-Notice org_queue_timeout(const OrgQueue *queue, Millis timeout, const Notice *latest);
+Refusal org_queue_timeout(const OrgQueue *queue, Millis timeout, const Progress *latest);
 
 /* The news for a caller whose worker has not been seen yet. */
-Notice org_queue_requested(const OrgQueue *queue);
+Progress org_queue_requested(const OrgQueue *queue);

@@ -46,8 +46,8 @@ static void on_created(const KubeReply *reply, void *context) {
     if (queue && reply->outcome == KUBE_OK) {
         fleet_offer(pending->admission->fleet, &KUBE_REQUESTS, reply->object);
     } else if (queue && (reply->outcome == KUBE_REFUSED || reply->outcome == KUBE_NOT_FOUND)) {
-        pending->answer = notice_of(REFUSAL_UNAVAILABLE, NULL,
-                                    "a worker could not be requested: %s", reply->message);
+        pending->answer = refusal_new(REFUSAL_UNAVAILABLE, NULL,
+                                      "a worker could not be requested: %s", reply->message);
     } else {
         if (queue)
             queue->no_tickets_before = clock_steady() + PAUSE_AFTER_TROUBLE;
@@ -85,7 +85,7 @@ void pending_request_note_answer(Admission *admission, const WorkerRequest *requ
     PendingRequest *pending;
     HASH_FIND_STR(admission->pending_requests, request->name.text, pending);
     if (pending)
-        pending->answer = request->answer;
+        pending->answer = refusal_at(request->status.code, request->status.progress);
 }
 
 void pending_requests_cancel_all(Admission *admission) {

@@ -8,8 +8,8 @@ typedef struct PendingRequest {
     RequestName name;
     Version version;
     Profile profile;
-    Notice answer; /* the controller's latest, kept after the request has gone */
-    bool claiming; /* its worker is being claimed */
+    Refusal answer; /* the controller's latest, kept after the request has gone */
+    bool claiming;  /* its worker is being claimed */
 
     Admission *admission;
     OrgQueue *queue; /* NULL once it is dropped */

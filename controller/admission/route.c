@@ -10,13 +10,14 @@ static const char *take_segment(const char *path, char *segment, size_t size) {
     return path + length;
 }
 
-static Refusal choose(Route *route, const char *method, const char *allowed, Endpoint endpoint) {
+static RefusalCode choose(Route *route, const char *method, const char *allowed,
+                          Endpoint endpoint) {
     route->endpoint = endpoint;
     route->allow = allowed;
     return text_equal(method, allowed) ? REFUSAL_NONE : REFUSAL_METHOD_NOT_ALLOWED;
 }
 
-static Refusal parse_call(const char *method, const char *rest, Route *route) {
+static RefusalCode parse_call(const char *method, const char *rest, Route *route) {
     if (text_equal(rest, "/ready")) {
         route->allow = "GET, POST";
         bool reads = text_equal(method, "GET") || text_equal(method, "HEAD");
@@ -35,14 +36,15 @@ static Refusal parse_call(const char *method, const char *rest, Route *route) {
     return *rest ? REFUSAL_NOT_FOUND : choose(route, method, "DELETE", ENDPOINT_RELEASE);
 }
 
-Refusal route_parse(const char *method, const char *path, Route *route) {
+RefusalCode route_parse(const char *method, const char *path, Route *route) {
     route->session[0] = '\0';
     const char *rest = text_after(path, "/v1/namespaces/");
     if (rest)
         rest = text_after(take_segment(rest, route->namespace, sizeof route->namespace), "/orgs/");
     if (!rest)
         return REFUSAL_NOT_FOUND;
-    Refusal refusal = parse_call(method, take_segment(rest, route->org, sizeof route->org), route);
+    RefusalCode refusal =
+        parse_call(method, take_segment(rest, route->org, sizeof route->org), route);
     if (refusal)
         return refusal;
     return text_is_name(route->namespace, NAME_LIMIT) && text_is_name(route->org, NAME_LIMIT)
@@ -50,14 +52,15 @@ Refusal route_parse(const char *method, const char *path, Route *route) {
                : REFUSAL_ORG_NOT_FOUND;
 }
 
-Notice route_notice(const Route *route, Refusal refusal) {
+Refusal route_notice(const Route *route, RefusalCode refusal) {
     if (refusal == REFUSAL_METHOD_NOT_ALLOWED)
-        return notice_of(refusal, NULL, "this path takes %s", route->allow);
+        return refusal_new(refusal, NULL, "this path takes %s", route->allow);
     if (refusal == REFUSAL_ORG_NOT_FOUND)
-        return notice_of(refusal, NULL,
-                         "the names of a namespace and an org have at most 63 lower-case letters, "
-                         "digits, dashes and dots");
-    return notice_of(refusal, NULL,
-                     "no such path; there are /ready and /sessions under "
-                     "/v1/namespaces/{namespace}/orgs/{org}");
+        return refusal_new(
+            refusal, NULL,
+            "the names of a namespace and an org have at most 63 lower-case letters, "
+            "digits, dashes and dots");
+    return refusal_new(refusal, NULL,
+                       "no such path; there are /ready and /sessions under "
+                       "/v1/namespaces/{namespace}/orgs/{org}");
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/meta.h"
-#include "model/notice.h"
+#include "model/refusal.h"
 
 typedef enum Endpoint {
     ENDPOINT_GET_READY,
@@ -21,7 +21,7 @@ typedef struct Route {
 } Route;
 
 /* The namespace and the org are valid names unless it refuses. */
-Refusal route_parse(const char *method, const char *path, Route *route);
+RefusalCode route_parse(const char *method, const char *path, Route *route);
 
 /* The words for a refusal of route_parse(). */
-Notice route_notice(const Route *route, Refusal refusal);
+Refusal route_notice(const Route *route, RefusalCode refusal);

@@ -67,14 +67,14 @@ static void succeed(SessionOp *op, const Worker *worker) {
     op_free(op);
 }
 
-static void refuse(SessionOp *op, Notice refusal) {
+static void refuse(SessionOp *op, Refusal refusal) {
     if (op->done)
         op->done(&refusal, NULL, op->context);
     op_free(op);
 }
 
-static Notice unavailable(const char *cause) {
-    return notice_of(REFUSAL_UNAVAILABLE, NULL, "the session could not be updated: %s", cause);
+static Refusal unavailable(const char *cause) {
+    return refusal_new(REFUSAL_UNAVAILABLE, NULL, "the session could not be updated: %s", cause);
 }
 
 static Worker *cached_pod(const SessionOp *op) {
@@ -265,13 +265,13 @@ Json *session_lease_encode(const Admission *admission, const Uid *worker,
                        {"token", json_string(token)});
 }
 
-Notice session_not_found(const char *org) {
-    return notice_of(REFUSAL_SESSION_NOT_FOUND, NULL,
-                     "org \"%s\" has no such session; it may have been released", org);
+Refusal session_not_found(const char *org) {
+    return refusal_new(REFUSAL_SESSION_NOT_FOUND, NULL,
+                       "org \"%s\" has no such session; it may have been released", org);
 }
 
-Notice session_lost(const SessionId *id, const Worker *worker) {
-    return worker ? worker_notice(worker, REFUSAL_WORKER_LOST)
-                  : notice_of(REFUSAL_WORKER_LOST, "Deleted", "worker %s: its pod is gone",
-                              session_id_worker(id).text);
+Refusal session_lost(const SessionId *id, const Worker *worker) {
+    return worker ? refusal_at(REFUSAL_WORKER_LOST, worker_progress(worker))
+                  : refusal_new(REFUSAL_WORKER_LOST, "Deleted", "worker %s: its pod is gone",
+                                session_id_worker(id).text);
 }

@@ -13,7 +13,7 @@ typedef enum SessionAct {
 } SessionAct;
 
 /* `refusal` is NULL on success. `worker` is set after a renewal. */
-typedef void SessionDone(const Notice *refusal, const Worker *worker, void *context);
+typedef void SessionDone(const Refusal *refusal, const Worker *worker, void *context);
 
 typedef struct SessionOp SessionOp;
 
@@ -35,7 +35,7 @@ void session_ops_cancel_all(Admission *admission);
 Json *session_lease_encode(const Admission *admission, const Uid *worker,
                            const WorkerLifecycle *lifecycle);
 
-Notice session_not_found(const char *org);
+Refusal session_not_found(const char *org);
 
 /* `worker` is NULL if its pod is gone. */
-Notice session_lost(const SessionId *id, const Worker *worker);
+Refusal session_lost(const SessionId *id, const Worker *worker);

@@ -25,7 +25,7 @@ struct Admission {
 };
 
 /* Why this replica's picture of the fleet cannot be trusted; no refusal if it can. */
-Notice admission_outage(const Admission *admission);
+Refusal admission_outage(const Admission *admission);
 
 /* Why nobody may wait for this org here; no refusal if they may. */
-Notice admission_obstacle(const Admission *admission, const Org *org);
+Refusal admission_obstacle(const Admission *admission, const Org *org);

@@ -51,7 +51,7 @@ static void on_left(void *context) {
     waiter_free(context);
 }
 
-void waiter_refuse(Waiter *waiter, const Notice *refusal) {
+void waiter_refuse(Waiter *waiter, const Refusal *refusal) {
     caller_refuse(&waiter->caller, waiter->queue->org, refusal);
     waiter_free(waiter);
 }
@@ -63,15 +63,15 @@ static void on_timeout(void *context) {
         timer_start(waiter->timer, OVERTIME);
         return;
     }
-    const Notice slow = notice_of(REFUSAL_NONE, "Claiming", "the API server is slow to answer");
-    const Notice refusal =
+    const Progress slow = progress_new("Claiming", "the API server is slow to answer");
+    const Refusal refusal =
         org_queue_timeout(waiter->queue, waiter->params.timeout,
                           waiter->status && !waiter->claim ? waiter->status : &slow);
     waiter_refuse(waiter, &refusal);
 }
 
-void waiter_inform(Waiter *waiter, const Notice *status) {
-    if (waiter->status && notice_equal(waiter->status, status))
+void waiter_inform(Waiter *waiter, const Progress *status) {
+    if (waiter->status && progress_equal(waiter->status, status))
         return;
     free(waiter->status);
     waiter->status = memory_copy(status, sizeof *status);
@@ -115,22 +115,22 @@ void waiter_grant(Waiter *waiter, const Worker *worker, const SessionId *id, Sou
 }
 
 /* Other orgs' floods must not cost this one a worker that is there for the taking. */
-static Notice crowding(const OrgQueue *queue, Profile profile) {
-    const Notice refusal = org_queue_crowding(queue);
-    bool warm = refusal.refusal && !queue->line &&
+static Refusal crowding(const OrgQueue *queue, Profile profile) {
+    const Refusal refusal = org_queue_crowding(queue);
+    bool warm = refusal.code && !queue->line &&
                 queue->waiting < queue->admission->options.max_waiters_per_org &&
                 match_next_parked(queue->org, NULL, profile, clock_wall());
-    return warm ? (Notice){.refusal = REFUSAL_NONE} : refusal;
+    return warm ? (Refusal){.code = REFUSAL_NONE} : refusal;
 }
 
-Notice waiter_admit(Admission *admission, Org *org, Caller caller, const Params *params,
-                    const Principal *principal, double arrived) {
+Refusal waiter_admit(Admission *admission, Org *org, Caller caller, const Params *params,
+                     const Principal *principal, double arrived) {
     OrgQueue *queue = org_queue_of(admission, org);
     Profile profile = profile_or(params->profile, org->profile);
-    Notice refusal = admission_obstacle(admission, org);
-    if (!refusal.refusal)
+    Refusal refusal = admission_obstacle(admission, org);
+    if (!refusal.code)
         refusal = crowding(queue, profile);
-    if (refusal.refusal)
+    if (refusal.code)
         return refusal;
 
     Waiter *waiter = NEW(Waiter, .queue = queue, .caller = caller, .params = *params,

@@ -17,7 +17,7 @@ typedef struct Waiter {
     Timer *timer;
     bool overtime;
     bool was_queued;
-    Notice *status; /* the latest; NULL before the first */
+    Progress *status; /* the latest; NULL before the first */
 
     struct Claim *claim; /* while one is under way, it is not in the desk's line */
     struct Waiter *prev, *next;
@@ -29,11 +29,11 @@ typedef enum Source {
 } Source;
 
 /* Takes over the caller, unless it returns a refusal. */
-Notice waiter_admit(Admission *admission, Org *org, Caller caller, const Params *params,
-                    const Principal *principal, double arrived);
+Refusal waiter_admit(Admission *admission, Org *org, Caller caller, const Params *params,
+                     const Principal *principal, double arrived);
 
 /* Tells the waiter how it is getting on, if that is news. */
-void waiter_inform(Waiter *waiter, const Notice *status);
+void waiter_inform(Waiter *waiter, const Progress *status);
 
 /* Steps out of the line for a claim, or with NULL back into its old place. */
 void waiter_set_claim(Waiter *waiter, struct Claim *claim);
@@ -41,7 +41,7 @@ void waiter_set_claim(Waiter *waiter, struct Claim *claim);
 /* These two answer the waiter, and free it. `session` holds the lease, and gets the rest. */
 void waiter_grant(Waiter *waiter, const Worker *worker, const SessionId *id, Source source,
                   Json *session);
-void waiter_refuse(Waiter *waiter, const Notice *refusal);
+void waiter_refuse(Waiter *waiter, const Refusal *refusal);
 
 /* Has the series of granted sessions exist from 0. */
 void waiter_declare_metrics(const Org *org);

@@ -1,7 +1,6 @@
 #include "base/text.h"
 
 #include <openssl/asn1.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -34,13 +33,17 @@ static void drop_last_multibyte_character(char *text, size_t length) {
     text[length] = '\0';
 }
 
+void text_vprint(char *buffer, size_t size, const char *format, va_list arguments) {
+    int length = vsnprintf(buffer, size, format, arguments);
+    if (length > 0 && (size_t)length >= size)
+        drop_last_multibyte_character(buffer, size - 1);
+}
+
 void text_print(char *buffer, size_t size, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(buffer, size, format, arguments);
+    text_vprint(buffer, size, format, arguments);
     va_end(arguments);
-    if (length > 0 && (size_t)length >= size)
-        drop_last_multibyte_character(buffer, size - 1);
 }
 
 bool text_equal(const char *a, const char *b) {

@@ -3,6 +3,8 @@
 
 #include "base/memory.h"
 
+#include <stdarg.h>
+
 /* A heap copy; NULL for NULL. */
 char *text_copy(const char *text);
 
@@ -13,6 +15,8 @@ PRINTF_LIKE(1) __attribute__((returns_nonnull)) char *text_format(const char *fo
 
 /* Formats into a buffer. What does not fit is cut off, at a whole UTF-8 character. */
 PRINTF_LIKE(3) void text_print(char *buffer, size_t size, const char *format, ...);
+__attribute__((format(printf, 3, 0))) void text_vprint(char *buffer, size_t size,
+                                                       const char *format, va_list arguments);
 #define TEXT_PRINT(array, ...) text_print(array, sizeof(array), __VA_ARGS__)
 #define TEXT_SET(array, text) TEXT_PRINT(array, "%s", text_or(text, ""))
 

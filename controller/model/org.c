@@ -23,7 +23,7 @@ void org_free(Org *org) {
     if (!org)
         return;
     DL_DELETE(org->pool->orgs, org);
-    org_set_failure(org, NULL, 0);
+    free(org->last_failure);
     spec_clear(&org->spec);
     meta_clear(&org->meta);
     free(org->key);
@@ -66,8 +66,21 @@ static bool decode_spec(OrgSpec *spec, Json *json, Error *error) {
            decode_profile_floors(spec, JSON_AT(json, "profileFloors"), error);
 }
 
+static StartFailure *decode_failure(Json *json) {
+    if (!json)
+        return NULL;
+    StartFailure *failure =
+        NEW(StartFailure, .at = field_instant(json, "time"),
+            .error = refusal_new(REFUSAL_START_FAILED, JSON_STRING(json, "reason"), "%s",
+                                 text_or(JSON_STRING(json, "message"), "")));
+    TEXT_SET(failure->version.text, JSON_STRING(json, "version"));
+    return failure;
+}
+
 void org_decode(Org *org, Json *object, Millis now) {
     spec_clear(&org->spec);
+    free(org->last_failure);
+    org->last_failure = decode_failure(JSON_AT(object, "status", "lastFailure"));
     org->exists = object;
     org->gone = !object;
     if (!object) {
@@ -95,56 +108,27 @@ void org_resolve(Org *org, const char *public_key) {
     org->ttl = org->spec.ttl == TTL_INHERITED ? pool->spec.ttl : org->spec.ttl;
 }
 
-Notice org_refusal(const Org *org) {
+Refusal org_refusal(const Org *org) {
     const Pool *pool = org->pool;
     if (org->meta.deleting || !org->exists)
-        return notice_of(REFUSAL_ORG_DELETING, "Deleting", "org \"%s\" is being deleted",
-                         org->name);
+        return refusal_new(REFUSAL_ORG_DELETING, "Deleting", "org \"%s\" is being deleted",
+                           org->name);
     if (pool->meta.deleting)
-        return notice_of(REFUSAL_ORG_DELETING, "PoolDeleting",
-                         "org \"%s\": its pool \"%s\" is being deleted", org->name, pool->name);
+        return refusal_new(REFUSAL_ORG_DELETING, "PoolDeleting",
+                           "org \"%s\": its pool \"%s\" is being deleted", org->name, pool->name);
     if (!pool->exists)
-        return notice_of(REFUSAL_UNAVAILABLE, "PoolNotFound",
-                         "org \"%s\": there is no WorkerPool \"%s\" in namespace \"%s\"", org->name,
-                         pool->name, pool->namespace);
+        return refusal_new(REFUSAL_UNAVAILABLE, "PoolNotFound",
+                           "org \"%s\": there is no WorkerPool \"%s\" in namespace \"%s\"",
+                           org->name, pool->name, pool->namespace);
     if (pool->spec.problem)
-        return notice_of(REFUSAL_START_FAILED, "InvalidPool", "pool \"%s\": %s", pool->name,
-                         pool->spec.problem);
+        return refusal_new(REFUSAL_START_FAILED, "InvalidPool", "pool \"%s\": %s", pool->name,
+                           pool->spec.problem);
     if (org->spec.problem)
-        return notice_of(REFUSAL_START_FAILED, "InvalidSpec", "org \"%s\": %s", org->name,
-                         org->spec.problem);
-    return (Notice){.refusal = REFUSAL_NONE};
+        return refusal_new(REFUSAL_START_FAILED, "InvalidSpec", "org \"%s\": %s", org->name,
+                           org->spec.problem);
+    return NO_REFUSAL;
 }
 
-const StartFailure *org_failure(const Org *org) {
-    return org->failure.at && text_equal(org->failure.version.text, org->version.text)
-               ? &org->failure
-               : NULL;
-}
-
-void org_set_failure(Org *org, const Notice *cause, Millis now) {
-    StartFailure *failure = &org->failure;
-    if (!cause || !org_failure(org)) {
-        free(failure->reason);
-        free(failure->message);
-        *failure = (StartFailure){0};
-    }
-    if (!cause)
-        return;
-    failure->version = org->version;
-    failure->at = now;
-    text_replace(&failure->reason, cause->reason);
-    text_replace(&failure->message, cause->message);
-}
-
-void org_restore_failure(Org *org) {
-    org_set_failure(org, NULL, 0);
-    if (!org->exists)
-        return;
-    AUTO(json_free) Json *status = json_parse_trusted(org->meta.status);
-    Json *stored = JSON_AT(status, "lastFailure");
-    org->failure.at = field_instant(stored, "time");
-    org->failure.reason = text_copy(text_or(JSON_STRING(stored, "reason"), ""));
-    org->failure.message = text_copy(text_or(JSON_STRING(stored, "message"), ""));
-    TEXT_SET(org->failure.version.text, JSON_STRING(stored, "version"));
+const StartFailure *org_current_failure(const Org *org, const StartFailure *failure) {
+    return failure && text_equal(failure->version.text, org->version.text) ? failure : NULL;
 }

@@ -27,22 +27,12 @@ typedef struct OrgSpec {
     char *problem; /* why this spec is unusable, or NULL */
 } OrgSpec;
 
-/* The latest trouble in starting a worker. It counts only while the org is at that version. */
+/* Trouble in starting a worker. It counts only while the org is at that version. */
 typedef struct StartFailure {
     Version version;
     Millis at;
-    char *reason;
-    char *message;
-    unsigned streak; /* failed attempts in a row */
-    Millis retry_at;
+    Refusal error;
 } StartFailure;
-
-/* Workers of one version that started well, and were lost unused soon after. */
-typedef struct EarlyLosses {
-    Version version;
-    unsigned streak;
-    Millis retry_at; /* for prewarm; requests do not wait for it */
-} EarlyLosses;
 
 typedef struct WorkerList {
     Worker *first;
@@ -71,9 +61,8 @@ struct Org {
     int64_t leaving;         /* of the workers that are not retired yet */
     WorkerRequest *requests; /* by name, in order of arrival */
 
-    Millis active_at; /* when it last had a session */
-    StartFailure failure;
-    EarlyLosses early_losses;
+    Millis active_at;           /* when it last had a session */
+    StartFailure *last_failure; /* from its status; NULL if there is none */
 
     void *userdata;   /* for whoever listens to the fleet */
     Org *prev, *next; /* in the pool */
@@ -89,10 +78,11 @@ Org *org_new(Pool *pool, const char *name, const char *uid);
 /* Leaves the pool's list. Its workers and requests must have left first. */
 void org_free(Org *org);
 
-/* Takes in the resource, or with NULL its absence. Call org_settle() next. */
+/* Takes in the resource, or with NULL its absence. Call org_resolve() next. */
 void org_decode(Org *org, Json *object, Millis now);
 
-/* Works out the version, the profile and the TTL. `public_key` is NULL while there is none. */
+/* Lays the spec over the pool's to get the version, the profile and the TTL. `public_key` is NULL
+ * while there is none. */
 void org_resolve(Org *org, const char *public_key);
 
 static inline bool org_has_version(const Org *org) {
@@ -105,13 +95,7 @@ static inline bool org_is_draining(const Org *org) {
 }
 
 /* Why the org can have no new session at all; no refusal if it can. */
-Notice org_refusal(const Org *org);
+Refusal org_refusal(const Org *org);
 
-/* The failure, if it concerns the current version; otherwise NULL. */
-const StartFailure *org_failure(const Org *org);
-
-/* Replaces the failure's cause, but not its back-off, unless the version is new. NULL clears it. */
-void org_set_failure(Org *org, const Notice *cause, Millis now);
-
-/* Reads the failure back from the status, where the leader keeps it. */
-void org_restore_failure(Org *org);
+/* `failure`, if there is one and it concerns the org's current version; otherwise NULL. */
+const StartFailure *org_current_failure(const Org *org, const StartFailure *failure);

@@ -39,9 +39,9 @@ bool request_decode(WorkerRequest *request, Json *object) {
     request->purpose = (RequestPurpose)purpose;
     TEXT_SET(request->version.text, JSON_STRING(spec, "version"));
     request->deadline = field_instant(spec, "deadline");
-    request->answer =
-        notice_of(refusal_from_code(JSON_STRING(status, "code")), JSON_STRING(status, "reason"),
-                  "%s", text_or(JSON_STRING(status, "message"), ""));
+    request->status = (RequestStatus){refusal_code_parse(JSON_STRING(status, "code")),
+                                      progress_new(JSON_STRING(status, "reason"), "%s",
+                                                   text_or(JSON_STRING(status, "message"), ""))};
     return true;
 }
 
@@ -58,9 +58,10 @@ Json *request_encode(const WorkerRequest *request, const Org *org) {
         {"metadata", JSON_OBJECT({"name", json_string(request->name.text)})}, {"spec", spec});
 }
 
-Json *request_answer_patch(const WorkerRequest *request, const Notice *answer) {
-    return JSON_OBJECT({"metadata", JSON_OBJECT({"uid", json_string(request->uid.text)})},
-                       {"status", JSON_OBJECT({"code", json_string(refusal_code(answer->refusal))},
-                                              {"reason", json_string(answer->reason)},
-                                              {"message", json_string(answer->message)})});
+Json *request_status_patch(const WorkerRequest *request, const RequestStatus *status) {
+    return JSON_OBJECT(
+        {"metadata", JSON_OBJECT({"uid", json_string(request->uid.text)})},
+        {"status", JSON_OBJECT({"code", json_string(refusal_code_name(status->code))},
+                               {"reason", json_string(status->progress.reason)},
+                               {"message", json_string(status->progress.message)})});
 }

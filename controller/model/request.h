@@ -3,8 +3,8 @@
 
 #include "base/collections.h"
 #include "model/meta.h"
-#include "model/notice.h"
 #include "model/profile.h"
+#include "model/refusal.h"
 
 typedef struct Org Org;
 
@@ -18,6 +18,16 @@ typedef struct RequestName {
     char text[32];
 } RequestName;
 
+/* The leader's word on why no worker is on its way. */
+typedef struct RequestStatus {
+    RefusalCode code; /* none while the request only has to wait */
+    Progress progress;
+} RequestStatus;
+
+static inline RequestStatus request_status_of(Refusal refusal) {
+    return (RequestStatus){refusal.code, progress_new(refusal.reason, "%s", refusal.message)};
+}
+
 typedef struct WorkerRequest {
     RequestName name;
     Uid uid;
@@ -25,7 +35,7 @@ typedef struct WorkerRequest {
     Version version;
     Profile profile;
     Millis deadline;
-    Notice answer; /* the status: why no worker is on its way */
+    RequestStatus status;
 
     /* Known to this process only. */
     Millis seen_at;
@@ -47,5 +57,5 @@ bool request_decode(WorkerRequest *request, Json *object);
 /* The object to create, from the name, purpose, version, profile and deadline. */
 Json *request_encode(const WorkerRequest *request, const Org *org);
 
-/* The merge patch that stores an answer. */
-Json *request_answer_patch(const WorkerRequest *request, const Notice *answer);
+/* The merge patch that stores a status. */
+Json *request_status_patch(const WorkerRequest *request, const RequestStatus *status);

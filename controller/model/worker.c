@@ -101,11 +101,11 @@ void worker_free(Worker *worker) {
     free(worker->holder);
     free(worker->pod_status.reason);
     free(worker->pod_status.message);
-    free(worker->activation_error);
+
     free(worker);
 }
 
-Notice worker_notice(const Worker *worker, Refusal refusal) {
+Progress worker_progress(const Worker *worker) {
     const PodStatus *pod_status = &worker->pod_status;
     const char *reason = pod_status->reason, *message = pod_status->message;
     if (!pod_status->exited && pod_status->terminating) {
@@ -115,17 +115,14 @@ Notice worker_notice(const Worker *worker, Refusal refusal) {
         reason = "ResourcesChanged";
         message = "its container's cpu or memory differs from its profile; exempt worker pods from "
                   "the webhook or autoscaler that changed it";
-    } else if (worker->activation == ACTIVATION_REFUSED) {
-        reason = "ActivationRefused";
-        message = worker->activation_error;
+
     } else if (!reason && worker->lifecycle.state == WORKER_RETIRED) {
         reason = "Retired";
         message = "it was retired";
     } else if (!reason) {
         reason = "Activating";
-        message = text_or(worker->activation_error, worker->activate_hook
-                                                        ? "waiting for its activate hook to answer"
-                                                        : "waiting for its pod to be Ready");
+        message = worker->activate_hook ? "waiting for its activate hook to answer"
+                                        : "waiting for its pod to be Ready";
     }
-    return notice_of(refusal, reason, "worker %s: %s", worker->name, text_or(message, reason));
+    return progress_new(reason, "worker %s: %s", worker->name, text_or(message, reason));
 }

@@ -5,13 +5,6 @@
 #include "model/lifecycle.h"
 #include "model/pod_status.h"
 
-typedef enum Activation {
-    ACTIVATION_UNTRIED,
-    ACTIVATION_TRYING,
-    ACTIVATION_DONE,
-    ACTIVATION_REFUSED,
-} Activation;
-
 typedef struct Worker {
     /* Links in its org's list for its state. */
     struct Worker *prev, *next;
@@ -32,15 +25,13 @@ typedef struct Worker {
     WorkerLifecycle lifecycle;
     PodStatus pod_status;
 
-    /* Known to this process only. */
+    bool unowned; /* it has a worker's labels, but its org's pool does not own it */
+
+    /* What this process's cache adds. */
     Millis seen_at;
     unsigned writes;       /* in flight */
     WorkerState bound_for; /* by the latest of them */
-    Activation activation;
-    char *activation_error; /* the hook's latest failure */
-    bool unowned;           /* it only looks like one of the pool's pods */
-    Millis spared_since;    /* names the stay for which a floor was last seen to keep it */
-    bool failed;            /* its failure to start has been reported */
+    void *userdata;        /* for whoever listens to the fleet */
 } Worker;
 
 /* All that worker_decode() reads of a pod. */
@@ -63,5 +54,5 @@ static inline bool worker_is_bound_for(const Worker *worker, WorkerState state) 
     return worker->writes && worker->bound_for == state;
 }
 
-/* How its start is getting on, or why it is gone, under the given refusal. */
-Notice worker_notice(const Worker *worker, Refusal refusal);
+/* How its start is getting on, or why it is gone. */
+Progress worker_progress(const Worker *worker);

@@ -10,9 +10,9 @@ enum {
     MAX_DEPTH = 8
 };
 
-static Notice notice_in(Json *json, const char *message_key) {
-    return notice_of(refusal_from_code(JSON_STRING(json, "code")), JSON_STRING(json, "reason"),
-                     "%s", text_or(JSON_STRING(json, message_key), ""));
+static Refusal notice_in(Json *json, const char *message_key) {
+    return refusal_new(refusal_code_parse(JSON_STRING(json, "code")), JSON_STRING(json, "reason"),
+                       "%s", text_or(JSON_STRING(json, message_key), ""));
 }
 
 static void take_line(Errand *errand, const char *line) {
@@ -24,7 +24,8 @@ static void take_line(Errand *errand, const char *line) {
     if (!json || errand->done)
         return;
     if (text_equal(errand->event, "status")) {
-        errand->status = notice_in(json, "message");
+        errand->status = progress_new(JSON_STRING(json, "reason"), "%s",
+                                      text_or(JSON_STRING(json, "message"), ""));
         return;
     }
     errand->done = true;
@@ -58,10 +59,10 @@ static void on_response(const HttpResponse *response, void *context) {
         errand->problem = notice_in(body, "detail");
     } else {
         errand->problem =
-            notice_of(REFUSAL_NONE, NULL, "no answer from a shim at %s: %s", link->url,
-                      text_or(response->error, phrase("HTTP status %d", response->status).text));
+            refusal_new(REFUSAL_NONE, NULL, "no answer from a shim at %s: %s", link->url,
+                        text_or(response->error, phrase("HTTP status %d", response->status).text));
     }
-    if (errand->problem.refusal == REFUSAL_UNAUTHENTICATED)
+    if (errand->problem.code == REFUSAL_UNAUTHENTICATED)
         link_note_stale_token(link);
     if (errand_may_work_later(errand))
         link_note_break(link, errand->generation);
@@ -72,7 +73,7 @@ Errand *errand_start(Link *link, const ErrandOptions *options) {
     Error error;
     if (!link_prepare(link, &error)) {
         errand->done = true;
-        errand->problem = notice_of(REFUSAL_NONE, NULL, "%s", error.message);
+        errand->problem = refusal_new(REFUSAL_NONE, NULL, "%s", error.message);
         return errand;
     }
     errand->generation = link->generation;
@@ -112,23 +113,23 @@ void errand_free(Errand *errand) {
 
 /* An `unavailable` that has a reason is about the org, such as its missing pool. */
 bool errand_may_work_later(const Errand *errand) {
-    const Notice *problem = &errand->problem;
+    const Refusal *problem = &errand->problem;
     return !errand->answer && errand->link->reached &&
-           (!problem->refusal || (problem->refusal == REFUSAL_UNAVAILABLE && !problem->reason[0]));
+           (!problem->code || (problem->code == REFUSAL_UNAVAILABLE && !problem->reason[0]));
 }
 
 Phrase errand_failure(const Errand *errand) {
-    const Notice *problem = &errand->problem;
+    const Refusal *problem = &errand->problem;
     const Link *link = errand->link;
-    if (!problem->refusal)
+    if (!problem->code)
         return phrase("%s", problem->message);
     Phrase hint = {""};
-    if (problem->refusal == REFUSAL_UNAUTHENTICATED && !link->account)
+    if (problem->code == REFUSAL_UNAUTHENTICATED && !link->account)
         hint = phrase("; name a --service-account");
-    else if (problem->refusal == REFUSAL_FORBIDDEN)
+    else if (problem->code == REFUSAL_FORBIDDEN)
         hint = phrase("; it is that of the service account %s/%s", link->account_namespace,
                       link->account);
-    return phrase("%s: %s%s", refusal_code(problem->refusal), problem->message, hint.text);
+    return phrase("%s: %s%s", refusal_code_name(problem->code), problem->message, hint.text);
 }
 
 Millis errand_timeout_of(const Command *command, const char *text) {

@@ -1,7 +1,7 @@
 /* One call to the shim. It goes on while the plugin waits for anything. */
 #pragma once
 
-#include "model/notice.h"
+#include "model/refusal.h"
 #include "plugin/link.h"
 
 typedef struct ErrandOptions {
@@ -14,9 +14,9 @@ typedef struct ErrandOptions {
 
 typedef struct Errand {
     bool done;
-    Json *answer;   /* once done: an object if it succeeded, or else NULL */
-    Notice problem; /* then why not; no refusal if no shim answered */
-    Notice status;  /* a stream's latest progress; its reason is empty before the first */
+    Json *answer;    /* once done: an object if it succeeded, or else NULL */
+    Refusal problem; /* then why not; no refusal if no shim answered */
+    Progress status; /* a stream's latest progress; its reason is empty before the first */
 
     /* Private. */
     Link *link;

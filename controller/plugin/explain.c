@@ -82,11 +82,12 @@ static Json *load_events(const Scope *scope, const Org *org, Json *warnings) {
 
 /* The status forgets a failure once a start succeeds. Its Event stays for an hour or so. */
 static Json *last_failure(const Org *org, Json *events) {
-    const StartFailure *failure = org_failure(org);
+    const StartFailure *failure = org_current_failure(org, org->last_failure);
     if (failure)
         return JSON_OBJECT(
             {"time", document_instant(failure->at)}, {"current", json_boolean(true)},
-            {"message", json_string(phrase("%s: %s", failure->reason, failure->message).text)});
+            {"message",
+             json_string(phrase("%s: %s", failure->error.reason, failure->error.message).text)});
     Json *event = json_find(events, "reason", "StartFailed");
     return event ? JSON_OBJECT({"time", json_object_get(JSON_AT(event, "time"))},
                                {"current", json_boolean(false)},
@@ -116,7 +117,7 @@ static Json *explanation_of(const Scope *scope, Snapshot *snapshot) {
     warnings_about_statuses(snapshot, warnings);
     add_pool_trouble(org->pool, warnings);
     const Forecast forecast = forecast_of(org, has_leader, snapshot->now);
-    if (forecast.refusal == REFUSAL_CAPACITY_EXHAUSTED)
+    if (forecast.code == REFUSAL_CAPACITY_EXHAUSTED)
         name_neighbours(scope, org->pool, forecast.reasons);
     retirement_forecast_all(snapshot);
     for (const WorkerView *view = snapshot->views; view; view = view->next)
@@ -129,7 +130,7 @@ static Json *explanation_of(const Scope *scope, Snapshot *snapshot) {
         {"state", json_string(readiness_name(readiness_of(org, snapshot->now)))},
         {"next",
          JSON_OBJECT({"outcome", json_string(OUTLOOKS[forecast.outlook])},
-                     {"code", json_string(refusal_code(forecast.refusal))},
+                     {"code", json_string(refusal_code_name(forecast.code))},
                      {"worker", json_string(forecast.worker ? forecast.worker->name : NULL)},
                      {"reasons", forecast.reasons})},
         {"warnings", warnings}, {"lastFailure", last_failure(org, events)}, {"workers", workers},

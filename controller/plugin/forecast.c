@@ -2,12 +2,15 @@
  * joins the org's real ones, and the controller's plan says what becomes of it. */
 #include "plugin/forecast.h"
 
+#include "api/status_code.h"
 #include "model/org_index.h"
 #include "plugin/snapshot.h"
 #include "policy/caps.h"
 #include "policy/floor.h"
+#include "policy/floor_max_idle.h"
 #include "policy/health.h"
 #include "policy/match.h"
+#include "policy/max_hot_idle.h"
 #include "policy/plan.h"
 
 #include <inttypes.h>
@@ -16,11 +19,11 @@ static void because(Forecast *forecast, Phrase reason) {
     json_append(forecast->reasons, json_string(reason.text));
 }
 
-static void refuse(Forecast *forecast, Notice notice) {
+static void refuse(Forecast *forecast, Refusal notice) {
     forecast->outlook = OUTLOOK_REFUSED;
-    forecast->refusal = notice.refusal;
-    because(forecast, phrase("It gets %d %s: %s.", refusal_status(notice.refusal),
-                             refusal_code(notice.refusal), notice.message));
+    forecast->code = notice.code;
+    because(forecast, phrase("It gets %d %s: %s.", refusal_http_status(notice.code),
+                             refusal_code_name(notice.code), notice.message));
 }
 
 static int64_t count_reusable(const Org *org, Millis now) {
@@ -71,7 +74,7 @@ static void explain_nothing_parked(Forecast *forecast, const Org *org, Millis no
         because(forecast, phrase("The org's floors have lapsed, for it has had no session in %s. "
                                  "They return with the next one.",
                                  rough_duration(now - org->active_at).text));
-    else if (!caps_fit_under_ceiling(org, &(Footprint){0}, org->profile))
+    else if (!max_hot_idle_admits(org, &(Footprint){0}, org->profile))
         because(forecast, phrase("The org's maxHotIdle has no room for even one default worker, so "
                                  "each is retired when it is released."));
     else if (spec->prewarm)
@@ -102,14 +105,14 @@ static Step step_for_newcomer(Org *org, Millis now) {
         const Step *step = &plan->steps[i];
         if (step->request == &request ||
             text_equal(step->transition.to.request.text, request.name.text))
-            found = (Step){.kind = step->kind, .worker = step->worker, .refusal = step->refusal};
+            found = (Step){.kind = step->kind, .worker = step->worker, .code = step->code};
     }
     org_remove_request(&request);
     return found;
 }
 
 static void explain_cap(Forecast *forecast, const Org *org) {
-    if (forecast->refusal == REFUSAL_ORG_CAP_REACHED)
+    if (forecast->code == REFUSAL_ORG_CAP_REACHED)
         because(forecast, phrase("It has %" PRId64 " in sessions and %" PRId64 " starting.",
                                  org->workers[WORKER_HOT].count, org_starting_count(org)));
     else
@@ -128,9 +131,9 @@ static void explain_start(Forecast *forecast, const Org *org, Millis now) {
                                  duration_format(delay).text));
     else
         because(forecast, phrase("A new pod is started for it."));
-    if (org_failure(org))
-        because(forecast,
-                phrase("That start may well fail, as the last one did (%s).", org->failure.reason));
+    if (org_current_failure(org, org->last_failure))
+        because(forecast, phrase("That start may well fail, as the last one did (%s).",
+                                 org->last_failure->error.reason));
 }
 
 static void foresee_cold(Forecast *forecast, Org *org, bool has_leader, Millis now) {
@@ -141,8 +144,8 @@ static void foresee_cold(Forecast *forecast, Org *org, bool has_leader, Millis n
         because(forecast, phrase("It needs a new worker, and waits until its timeout: %s.",
                                  has_leader ? "no controller has given the org a version yet"
                                             : "no controller leads"));
-    } else if (step.refusal) {
-        refuse(forecast, plan_answer(org, step.refusal));
+    } else if (step.code) {
+        refuse(forecast, caps_refusal(org, step.code));
         explain_cap(forecast, org);
         explain_useless_parked(forecast, org, now);
     } else {
@@ -154,11 +157,11 @@ static void foresee_cold(Forecast *forecast, Org *org, bool has_leader, Millis n
 
 Forecast forecast_of(Org *org, bool has_leader, Millis now) {
     Forecast forecast = {.reasons = json_empty_array()};
-    const Notice obstacle = org_refusal(org);
-    if (obstacle.refusal)
+    const Refusal obstacle = org_refusal(org);
+    if (obstacle.code)
         refuse(&forecast, obstacle);
     else if (org->spec.max_workers == 0)
-        refuse(&forecast, caps_notice(org, REFUSAL_ORG_CAP_REACHED));
+        refuse(&forecast, caps_refusal(org, REFUSAL_ORG_CAP_REACHED));
     else if (caps_reuse_room(org) > 0 &&
              (forecast.worker = match_next_parked(org, NULL, org->profile, now)))
         explain_warm(&forecast, org, now);

@@ -13,7 +13,7 @@ typedef enum Outlook {
 
 typedef struct Forecast {
     Outlook outlook;
-    Refusal refusal;
+    RefusalCode code;
     const Worker *worker; /* the one that it gets, if that exists already */
     Json *reasons;        /* an array of sentences; the caller's to free */
 } Forecast;

@@ -8,6 +8,7 @@
 #include "model/org_index.h"
 #include "plugin/document.h"
 #include "policy/floor.h"
+#include "policy/floor_max_idle.h"
 #include "policy/health.h"
 #include "policy/match.h"
 #include "policy/plan.h"
@@ -88,10 +89,10 @@ static Phrase keeper_of(const Worker *worker, Millis now) {
                   size);
 }
 
-/* Its notice, without the worker's name in front. */
+/* Its progress, without the worker's name in front. */
 static Phrase condition_of(const Worker *worker) {
-    const Notice notice = worker_notice(worker, REFUSAL_NONE);
-    return phrase("%s (%s)", strchr(notice.message, ':') + 2, notice.reason);
+    const Progress progress = worker_progress(worker);
+    return phrase("%s (%s)", strchr(progress.message, ':') + 2, progress.reason);
 }
 
 static Phrase end_reason(const WorkerView *view) {
@@ -153,7 +154,7 @@ Phrase retirement_brief(const WorkerView *view, Millis now) {
     if (lifecycle->state == WORKER_HOT_IDLE)
         return parked_brief(view, now);
     if (lifecycle->state != WORKER_HOT)
-        return phrase("starting (%s)", worker_notice(worker, REFUSAL_NONE).reason);
+        return phrase("starting (%s)", worker_progress(worker).reason);
     if (!lifecycle->session.text[0])
         return phrase("being reset");
     return lifecycle->deadline > now

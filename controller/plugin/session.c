@@ -32,14 +32,14 @@ static bool grant_may_be_near(const Errand *errand) {
 }
 
 static void follow(Errand *errand, Millis started, bool quiet) {
-    Notice shown = {0};
+    Progress shown = {0};
     Millis leave_at = NEVER;
     while (!errand->done && clock_steady() < leave_at) {
         wait_briefly();
         if (signal_noted() && leave_at == NEVER)
             leave_at = clock_steady() + (grant_may_be_near(errand) ? LAST_CHANCE : 0);
-        const Notice *status = &errand->status;
-        if (!quiet && status->reason[0] && (progress_is_live() || !notice_equal(status, &shown)))
+        const Progress *status = &errand->status;
+        if (!quiet && status->reason[0] && (progress_is_live() || !progress_equal(status, &shown)))
             progress_show("%5.1fs  %s: %s", (double)(clock_steady() - started) / SECOND,
                           status->reason, status->message);
         shown = *status;
@@ -93,7 +93,7 @@ static Errand *session_call(const Session *session, const char *method, const ch
 }
 
 static bool says_it_is_over(const Errand *errand) {
-    Refusal refusal = errand->problem.refusal;
+    RefusalCode refusal = errand->problem.code;
     return refusal == REFUSAL_WORKER_LOST || refusal == REFUSAL_SESSION_NOT_FOUND ||
            refusal == REFUSAL_ORG_NOT_FOUND;
 }
@@ -147,7 +147,7 @@ static void release(const Session *session, bool discard) {
             tell(STYLE_WARY, "warning: cannot release the session; still trying (Ctrl-C stops): %s",
                  errand_failure(errand).text);
         }
-        if (errand->problem.refusal == REFUSAL_FORBIDDEN || clock_steady() >= until ||
+        if (errand->problem.code == REFUSAL_FORBIDDEN || clock_steady() >= until ||
             !wait_unless_signalled(RETRY_PAUSE))
             break;
     }

@@ -3,6 +3,7 @@
 #include "model/org_index.h"
 #include "plugin/retirement_forecast.h"
 #include "policy/floor.h"
+#include "policy/floor_max_idle.h"
 #include "policy/plan.h"
 
 #include <inttypes.h>
@@ -41,10 +42,10 @@ static Phrase lapse_phrase(const Org *org, Millis now) {
 static Phrase prewarm_phrase(const Org *org, Millis now) {
     AUTO(plan_free)
     Plan *plan = plan_new(org, &(PlanInputs){.now = now, .leases_safe_until = NEVER});
-    if (plan->prewarming.hold == PREWARM_PACED && org_failure(org))
+    if (plan->prewarming.hold == PREWARM_PACED && org_current_failure(org, org->last_failure))
         plan->prewarming.hold = PREWARM_BACKING_OFF;
     return phrase("Starts workers to keep %" PRId64 " free; %s.", org->spec.prewarm,
-                  prewarm_notice(org, &plan->prewarming).message);
+                  prewarm_condition(org, &plan->prewarming).message);
 }
 
 static void describe_org(Json *settings, const Org *org, Millis now) {

@@ -83,7 +83,7 @@ static void take_request(Json *object, void *context) {
 static void settle(Org *org) {
     org_resolve(org, NULL);
     org_reindex_workers(org);
-    org_restore_failure(org);
+
     AUTO(json_free) Json *status = json_parse_trusted(text_or(org->meta.status, "{}"));
     if (org->pool->exists && !org->pool->spec.problem && !org->spec.problem)
         TEXT_SET(org->version.text, JSON_STRING(status, "version"));

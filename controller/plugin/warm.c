@@ -68,7 +68,7 @@ static void report(Warming *warming, const Seat *seat) {
     ++*(ready ? &warming->ready : &warming->failed);
     json_set(target, "result", json_string(!ready ? "failed" : started ? "started" : "running"));
     json_set(target, "milliseconds", json_int(took));
-    json_set(target, "code", json_string(refusal_code(errand->problem.refusal)));
+    json_set(target, "code", json_string(refusal_code_name(errand->problem.code)));
     json_set(target, "message", ready ? NULL : json_string(errand_failure(errand).text));
     if (given.output)
         return;

@@ -30,20 +30,10 @@ bool caps_forbid_parking(const Worker *worker) {
     return parked >= org->spec.max_workers;
 }
 
-bool caps_fit_under_ceiling(const Org *org, Footprint *parked, Profile profile) {
-    const Footprint *ceiling = &org->spec.max_hot_idle;
-    const Footprint sum = footprint_add(*parked, profile);
-    if (sum.workers > ceiling->workers || sum.size.cpu > ceiling->size.cpu ||
-        sum.size.memory > ceiling->size.memory)
-        return false;
-    *parked = sum;
-    return true;
-}
-
-Notice caps_notice(const Org *org, Refusal refusal) {
-    if (refusal == REFUSAL_ORG_CAP_REACHED)
-        return notice_of(refusal, "OrgCapReached", "org \"%s\" is at its maxWorkers of %" PRId64,
-                         org->name, org->spec.max_workers);
-    return notice_of(refusal, "CapacityExhausted", "pool \"%s\" is at its maxWorkers of %" PRId64,
-                     org->pool->name, org->pool->spec.max_workers);
+Refusal caps_refusal(const Org *org, RefusalCode code) {
+    if (code == REFUSAL_ORG_CAP_REACHED)
+        return refusal_new(code, "OrgCapReached", "org \"%s\" is at its maxWorkers of %" PRId64,
+                           org->name, org->spec.max_workers);
+    return refusal_new(code, "CapacityExhausted", "pool \"%s\" is at its maxWorkers of %" PRId64,
+                       org->pool->name, org->pool->spec.max_workers);
 }

@@ -1,4 +1,4 @@
-/* The org's cap, the pool's cap, and the org's ceiling on parked workers. */
+/* The org's maxWorkers and the pool's. */
 #pragma once
 
 #include "model/org.h"
@@ -16,8 +16,5 @@ int64_t caps_reuse_room(const Org *org);
 /* Whether a worker that has just become free would let its org park the pool full. */
 bool caps_forbid_parking(const Worker *worker);
 
-/* Adds a worker to what the org has parked, unless that would break its maxHotIdle. */
-bool caps_fit_under_ceiling(const Org *org, Footprint *parked, Profile profile);
-
 /* The words for REFUSAL_ORG_CAP_REACHED or REFUSAL_CAPACITY_EXHAUSTED. */
-Notice caps_notice(const Org *org, Refusal refusal);
+Refusal caps_refusal(const Org *org, RefusalCode code);

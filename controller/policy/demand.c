@@ -53,10 +53,10 @@ static Demand *demand_of(const Matching *matching, const Worker *worker) {
 /* A readiness request outlives its deadline while a worker is on its way, to hear the outcome. */
 static bool is_over(Plan *plan, const WorkerRequest *request) {
     const Org *org = plan->org;
-    if (request->closed || org_is_draining(org) || request->answer.refusal == REFUSAL_START_FAILED)
+    if (request->closed || org_is_draining(org) || request->status.code == REFUSAL_START_FAILED)
         return true;
     if (request->purpose == PURPOSE_READY &&
-        (request->answer.refusal || readiness_is_running(org, plan->at.now)))
+        (request->status.code || readiness_is_running(org, plan->in.now)))
         return true;
     if (request->purpose == PURPOSE_READY && match_starting(org, request->profile))
         return false;
@@ -130,7 +130,7 @@ static bool leave_to_shim(Matching *matching, ProfileCursor *cursor, const Worke
     if (cursor->none_parked || matching->reuse_room <= matching->supply.spawned)
         return false;
     const Worker *parked =
-        match_next_parked(plan->org, cursor->parked, cursor->profile, plan->at.now);
+        match_next_parked(plan->org, cursor->parked, cursor->profile, plan->in.now);
     cursor->none_parked = !parked;
     if (!parked ||
         plan_is_past(plan, millis_max(request->seen_at, parked->lifecycle.since) + CLAIM_WINDOW))
@@ -200,7 +200,7 @@ void plan_demand(Plan *plan) {
         matching.supply.defaults_spare +=
             !starts[i].request && match_is_compatible(starts[i].worker, org->profile);
     }
-    supply_prewarm(&matching.supply);
+    plan_prewarm(&matching.supply);
     HASH_CLEAR(hh, matching.demands);
     HASH_CLEAR(hh, matching.cursors);
 }

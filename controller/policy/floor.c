@@ -3,15 +3,12 @@
  * profiles and old versions are never protected. */
 #include "policy/floor.h"
 
+#include "policy/floor_max_idle.h"
 #include "policy/match.h"
 
 Millis floor_expiry(const Worker *worker) {
     Millis ttl = worker->lifecycle.ttl;
     return worker->lifecycle.since + (ttl == TTL_INHERITED ? worker->org->ttl : ttl);
-}
-
-Millis floor_lapses_at(const Org *org) {
-    return org->workers[WORKER_HOT].count ? NEVER : org->active_at + org->spec.floor_max_idle;
 }
 
 static struct FloorMargin *find_margin(FloorTally *tally, Profile profile) {
@@ -35,7 +32,8 @@ FloorTally floor_tally(const Org *org, Millis now) {
     if (now >= floor_lapses_at(org))
         return tally;
     add_floor(&tally, org->profile, org->spec.floor);
-    add_floor(&tally, org->profile, org->spec.prewarm); /* or they would churn at each TTL */
+    add_floor(&tally, org->profile,
+              org->spec.prewarm); /* else prewarm would restart them at each TTL */
     for (size_t i = 0; i < org->spec.profile_floor_count; i++) {
         const ProfileFloor *floor = &org->spec.profile_floors[i];
         add_floor(&tally, floor->profile, floor->workers);
@@ -59,7 +57,8 @@ bool floor_spares(FloorTally *tally, const Worker *worker) {
     struct FloorMargin *margin = margin_of(tally, worker);
     if (!margin)
         return false;
-    /* An unready worker was not counted. It may yet recover, and its going would free no other. */
+    /* An unready worker was not counted, so retiring it would not bring the count down. It stays,
+     * since it may recover. */
     if (margin->surplus <= 0 || !match_is_reusable(worker, worker->profile, tally->now))
         return true;
     margin->surplus--;

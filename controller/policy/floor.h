@@ -7,9 +7,6 @@
 /* When a parked worker's TTL runs out. */
 Millis floor_expiry(const Worker *worker);
 
-/* When the org's floors and its prewarm lapse for want of sessions. */
-Millis floor_lapses_at(const Org *org);
-
 /* How many parked workers of this profile the org's floors keep at the moment. */
 int64_t floor_for(const Org *org, Profile profile, Millis now);
 

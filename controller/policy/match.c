@@ -1,14 +1,11 @@
 #include "policy/match.h"
 
 #include "policy/health.h"
-
-Millis match_too_old_at(const Worker *worker) {
-    return worker->created + worker->org->pool->spec.max_worker_age;
-}
+#include "policy/max_worker_age.h"
 
 bool match_is_reusable(const Worker *worker, Profile profile, Millis now) {
     return match_is_compatible(worker, profile) && health_is_good(worker, now) &&
-           now < match_too_old_at(worker);
+           now < worker_too_old_at(worker);
 }
 
 Worker *match_next_parked(const Org *org, const Worker *after, Profile profile, Millis now) {

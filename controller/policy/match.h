@@ -13,9 +13,6 @@ static inline bool match_is_compatible(const Worker *worker, Profile profile) {
     return profile_equal(worker->profile, profile) && match_is_current(worker);
 }
 
-/* When it outlives the pool's maxWorkerAge. */
-Millis match_too_old_at(const Worker *worker);
-
 /* Whether a parked worker may be handed to a session of this profile. */
 bool match_is_reusable(const Worker *worker, Profile profile, Millis now);
 

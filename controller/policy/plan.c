@@ -20,12 +20,12 @@ void plan_move(Plan *plan, Worker *worker, const Transition *transition) {
 }
 
 void plan_retire(Plan *plan, Worker *worker, Cause cause) {
-    const Transition retirement = transition_to(worker, WORKER_RETIRED, cause, plan->at.now);
+    const Transition retirement = transition_to(worker, WORKER_RETIRED, cause, plan->in.now);
     plan_move(plan, worker, &retirement);
 }
 
 bool plan_is_past(Plan *plan, Millis instant) {
-    if (plan->at.now >= instant)
+    if (plan->in.now >= instant)
         return true;
     plan->review_at = millis_min(plan->review_at, instant);
     return false;
@@ -39,14 +39,17 @@ static void plan_hot(Plan *plan, Worker *worker) {
         plan_retire(plan, worker, health_loss(worker));
     else if (!lifecycle->session.text[0] && plan_is_past(plan, lifecycle->deadline))
         plan_retire(plan, worker, CAUSE_RESET_FAILED);
-    else if (plan_is_past(plan, millis_max(lifecycle->deadline, plan->at.leases_safe_until)))
+    else if (plan_is_past(plan, millis_max(lifecycle->deadline, plan->in.leases_safe_until)))
         plan_retire(plan, worker, CAUSE_LEASE_EXPIRED);
     else
         plan_is_past(plan, health_unready_from(worker));
 }
 
 Plan *plan_new(const Org *org, const PlanInputs *inputs) {
-    Plan *plan = NEW(Plan, .org = org, .at = *inputs, .review_at = NEVER);
+    Plan *plan = NEW(Plan, .org = org, .in = *inputs, .review_at = NEVER);
+    static const StartHistory NO_HISTORY;
+    if (!plan->in.history)
+        plan->in.history = &NO_HISTORY;
     plan_parked(plan);
     plan_demand(plan);
     WORKERS_FOREACH(worker, org, WORKER_HOT)

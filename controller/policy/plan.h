@@ -3,26 +3,27 @@
  * landed is safe, because nothing is planned for an object that has a write in flight. */
 #pragma once
 
-#include "model/org.h"
-#include "model/transition.h"
+#include "policy/backoff.h"
+#include "policy/pacing.h"
 #include "policy/prewarm.h"
 
-/* What the orgs of a pool must take turns at. */
-typedef enum PoolQueue {
-    POOL_QUEUE_ROOM,    /* a place under the pool's cap, for a request */
-    POOL_QUEUE_REAP,    /* the version reaper's next retirement */
-    POOL_QUEUE_PREWARM, /* the next start that nobody is waiting for */
-} PoolQueue;
+/* What the leader's calls of a worker's activate hook have come to. */
+typedef enum Activation {
+    ACTIVATION_UNTRIED,
+    ACTIVATION_TRYING,
+    ACTIVATION_DONE,
+    ACTIVATION_REFUSED,
+} Activation;
 
-enum {
-    POOL_QUEUES = POOL_QUEUE_PREWARM + 1
-};
-
+/* What a plan needs besides the org: the time, and what only the leader knows. */
 typedef struct PlanInputs {
     Millis now;
-    Millis leases_safe_until; /* clients may have been unable to renew */
+    Millis
+        leases_safe_until; /* no lease expires before, as clients may have been unable to renew */
     bool may_reap;
     bool may_prewarm;
+    const StartHistory *history;                       /* NULL means that nothing has failed */
+    Activation (*activation_of)(const Worker *worker); /* NULL means that none has been tried */
 } PlanInputs;
 
 typedef enum StepKind {
@@ -40,12 +41,12 @@ typedef struct Step {
     WorkerRequest *request;
     Transition transition;
     Profile profile;
-    Refusal refusal; /* none means that starts are backing off */
+    RefusalCode code; /* of an answer; none means that starts are backing off */
 } Step;
 
 typedef struct Plan {
     const Org *org;
-    PlanInputs at;
+    PlanInputs in;
 
     Step *steps;
     size_t step_count;
@@ -66,5 +67,5 @@ Plan *plan_new(const Org *org, const PlanInputs *inputs);
 void plan_free(Plan *plan);
 DEFINE_AUTO(Plan, plan_free)
 
-/* The words for a STEP_ANSWER. */
-Notice plan_answer(const Org *org, Refusal refusal);
+/* The status that a STEP_ANSWER writes. */
+RequestStatus plan_answer(const Plan *plan, RefusalCode code);

@@ -1,15 +1,65 @@
+/* prewarm: start default workers until so many are parked or starting, with no request for them. */
 #include "policy/prewarm.h"
 
-#include "policy/match.h"
+#include "policy/floor_max_idle.h"
+#include "policy/max_hot_idle.h"
+#include "policy/planning.h"
 
 #include <inttypes.h>
 
-bool prewarm_is_early_loss(const Worker *worker, Cause cause, Millis now) {
-    return (cause == CAUSE_EXITED || cause == CAUSE_TOO_OLD) && !worker->lifecycle.epoch &&
-           now < worker->lifecycle.activated_at + PREWARM_PROBATION && match_is_current(worker);
+/* Whether one more default worker could stay parked, after those that are already on their way. */
+static bool ceiling_has_room(const Supply *supply) {
+    const Plan *plan = supply->plan;
+    Footprint parked = plan->parked;
+    int64_t coming = supply->defaults_spare - plan->reusable;
+    for (int64_t i = 0; i < coming; i++)
+        if (!max_hot_idle_admits(plan->org, &parked, plan->org->profile))
+            return false;
+    return max_hot_idle_admits(plan->org, &parked, plan->org->profile);
 }
 
-Notice prewarm_notice(const Org *org, const Prewarming *prewarming) {
+static bool is_losing_workers(Plan *plan) {
+    return plan->early_loss ||
+           !plan_is_past(plan, backoff_until(&plan->in.history->early_losses, plan->org));
+}
+
+static PrewarmHold prewarm_hold(const Supply *supply, bool my_turn) {
+    Plan *plan = supply->plan;
+    const Org *org = plan->org;
+    if (!org_has_version(org) || org_is_draining(org))
+        return PREWARM_UNUSABLE;
+    if (plan_is_past(plan, floor_lapses_at(org)))
+        return PREWARM_LAPSED;
+    if (supply->unmet)
+        return PREWARM_YIELDING;
+    RefusalCode cap = supply_cap_in_the_way(supply, org->profile);
+    if (cap == REFUSAL_ORG_CAP_REACHED)
+        return PREWARM_ORG_CAP;
+    if (!ceiling_has_room(supply))
+        return PREWARM_CEILING;
+    if (supply_is_backing_off(supply) || is_losing_workers(plan))
+        return PREWARM_BACKING_OFF;
+    if (cap)
+        return PREWARM_POOL_CAP;
+    return my_turn ? PREWARM_UNHELD : PREWARM_PACED;
+}
+
+void plan_prewarm(Supply *supply) {
+    Plan *plan = supply->plan;
+    const Org *org = plan->org;
+    PrewarmHold hold = PREWARM_UNHELD;
+    for (bool my_turn = plan->in.may_prewarm; !hold && supply->defaults_spare < org->spec.prewarm;
+         my_turn = false) {
+        hold = prewarm_hold(supply, my_turn);
+        if (!hold)
+            supply_spawn(supply, NULL, org->profile);
+    }
+    plan->awaits[POOL_QUEUE_PREWARM] = hold == PREWARM_POOL_CAP || hold == PREWARM_PACED;
+    plan->prewarming =
+        (Prewarming){plan->reusable, hold ? org->spec.prewarm - supply->defaults_spare : 0, hold};
+}
+
+Condition prewarm_condition(const Org *org, const Prewarming *prewarming) {
     static const struct {
         const char *reason, *cause;
     } WORDS[] = {
@@ -25,8 +75,8 @@ Notice prewarm_notice(const Org *org, const Prewarming *prewarming) {
         [PREWARM_PACED] = {"AwaitingTurn", "the pool's other starts come first"},
     };
     if (prewarming->parked >= org->spec.prewarm)
-        return notice_of(REFUSAL_NONE, "Parked", "at least %" PRId64 " parked", org->spec.prewarm);
-    return notice_of(REFUSAL_NONE, WORDS[prewarming->hold].reason,
-                     "%" PRId64 " of %" PRId64 " parked: %s", prewarming->parked, org->spec.prewarm,
-                     WORDS[prewarming->hold].cause);
+        return condition_new(true, "Parked", "at least %" PRId64 " parked", org->spec.prewarm);
+    return condition_new(false, WORDS[prewarming->hold].reason,
+                         "%" PRId64 " of %" PRId64 " parked: %s", prewarming->parked,
+                         org->spec.prewarm, WORDS[prewarming->hold].cause);
 }

@@ -1,8 +1,8 @@
 /* How an org stands against its prewarm target. */
 #pragma once
 
+#include "model/condition.h"
 #include "model/org.h"
-#include "model/transition.h"
 
 /* What keeps prewarm from starting another worker. */
 typedef enum PrewarmHold {
@@ -23,11 +23,5 @@ typedef struct Prewarming {
     PrewarmHold hold;
 } Prewarming;
 
-/* A worker that lasts this long after its activation was a good start. */
-#define PREWARM_PROBATION MINUTE
-
-/* Whether this retirement, if prewarm made up for it at once, might repeat without end. */
-bool prewarm_is_early_loss(const Worker *worker, Cause cause, Millis now);
-
-/* How the org stands, in words. */
-Notice prewarm_notice(const Org *org, const Prewarming *prewarming);
+/* The org's condition Prewarmed. */
+Condition prewarm_condition(const Org *org, const Prewarming *prewarming);

@@ -14,7 +14,7 @@ bool readiness_is_running(const Org *org, Millis now) {
 
 static bool start_is_requested(const Org *org, Millis now) {
     for (const WorkerRequest *request = org->requests; request; request = request->hh.next)
-        if (request->purpose == PURPOSE_READY && !request->answer.refusal && !request->closed &&
+        if (request->purpose == PURPOSE_READY && !request->status.code && !request->closed &&
             now < request->deadline && text_equal(request->version.text, org->version.text))
             return true;
     return false;

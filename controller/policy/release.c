@@ -3,13 +3,14 @@
 #include "policy/caps.h"
 #include "policy/health.h"
 #include "policy/match.h"
+#include "policy/max_worker_age.h"
 
 Cause release_bars_parking(const Worker *worker, Millis now) {
     if (health_loss(worker))
         return health_loss(worker);
     if (org_is_draining(worker->org))
         return CAUSE_DRAINED;
-    if (now >= match_too_old_at(worker))
+    if (now >= worker_too_old_at(worker))
         return CAUSE_TOO_OLD;
     return caps_forbid_parking(worker) ? CAUSE_OVER_CAP : CAUSE_NONE;
 }

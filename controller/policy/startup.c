@@ -10,10 +10,14 @@
  */
 #define QUICK_ACTIVATION ((Millis)100)
 
-static bool is_activated(const Worker *worker) {
+static Activation activation_of(const Plan *plan, const Worker *worker) {
+    return plan->in.activation_of ? plan->in.activation_of(worker) : ACTIVATION_UNTRIED;
+}
+
+static bool is_activated(const Plan *plan, const Worker *worker) {
     if (worker->lifecycle.activated_at)
         return true;
-    return worker->activate_hook ? worker->activation == ACTIVATION_DONE
+    return worker->activate_hook ? activation_of(plan, worker) == ACTIVATION_DONE
                                  : worker->ip && worker->pod_status.ready;
 }
 
@@ -26,9 +30,9 @@ static Cause start_abort_cause(Plan *plan, const Worker *worker) {
     if (org_has_version(org) && !match_is_current(worker))
         return CAUSE_OUTDATED;
     bool failed = worker->pod_status.exited || worker->pod_status.resized ||
-                  worker->activation == ACTIVATION_REFUSED ||
+                  activation_of(plan, worker) == ACTIVATION_REFUSED ||
                   text_equal(worker->pod_status.reason, "InvalidImageName") ||
-                  (!is_activated(worker) &&
+                  (!is_activated(plan, worker) &&
                    plan_is_past(plan, worker->created + org->pool->spec.startup_timeout));
     return failed ? CAUSE_START_FAILED : CAUSE_NONE;
 }
@@ -45,14 +49,14 @@ static void park_unclaimed(Plan *plan, Worker *worker) {
         plan_retire(plan, worker, CAUSE_OVER_CAP);
         return;
     }
-    Transition parking = transition_to(worker, WORKER_HOT_IDLE, CAUSE_UNCLAIMED, plan->at.now);
+    Transition parking = transition_to(worker, WORKER_HOT_IDLE, CAUSE_UNCLAIMED, plan->in.now);
     if (!parking.to.activated_at)
-        parking.to.activated_at = plan->at.now;
+        parking.to.activated_at = plan->in.now;
     plan_move(plan, worker, &parking);
 }
 
 static WorkerState due_state(Plan *plan, const Worker *worker, const WorkerRequest *request) {
-    if (worker->lifecycle.state == WORKER_ACTIVATING || is_activated(worker) ||
+    if (worker->lifecycle.state == WORKER_ACTIVATING || is_activated(plan, worker) ||
         (worker->ip && plan_is_past(plan, worker->pod_status.addressed_at + QUICK_ACTIVATION)))
         return WORKER_ACTIVATING;
     return request ? WORKER_RESERVED : WORKER_IDLE;
@@ -62,10 +66,10 @@ void plan_start(Plan *plan, Worker *worker, const WorkerRequest *request) {
     const WorkerLifecycle *from = &worker->lifecycle;
     const RequestName wanted_by = request ? request->name : (RequestName){""};
     bool reassigned = !text_equal(wanted_by.text, from->request.text);
-    bool activated = is_activated(worker);
+    bool activated = is_activated(plan, worker);
 
     if (!activated && worker->ip && worker->activate_hook &&
-        worker->activation == ACTIVATION_UNTRIED)
+        activation_of(plan, worker) == ACTIVATION_UNTRIED)
         plan_add(plan, &(Step){.kind = STEP_ACTIVATE, .worker = worker});
 
     if (activated && from->state == WORKER_ACTIVATING &&
@@ -75,17 +79,17 @@ void plan_start(Plan *plan, Worker *worker, const WorkerRequest *request) {
     }
 
     Transition next =
-        transition_to(worker, due_state(plan, worker, request), CAUSE_ADDRESSED, plan->at.now);
+        transition_to(worker, due_state(plan, worker, request), CAUSE_ADDRESSED, plan->in.now);
     next.to.request = wanted_by;
     if (reassigned)
         next.cause = request ? CAUSE_ADOPTED : CAUSE_UNWANTED;
     if (activated && !from->activated_at) {
         next.cause = CAUSE_ACTIVATED;
-        next.to.activated_at = plan->at.now;
+        next.to.activated_at = plan->in.now;
     }
     if (lifecycle_equal(from, &next.to))
         return;
     if (activated)
-        next.to.deadline = plan->at.now + TAKE_WINDOW;
+        next.to.deadline = plan->in.now + TAKE_WINDOW;
     plan_move(plan, worker, &next);
 }

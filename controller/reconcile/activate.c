@@ -25,8 +25,8 @@ static HookTimeouts timeouts_of_attempt(const Activator *activator) {
 
 static void unmark(Task *task) {
     Worker *worker = task_worker(task);
-    if (worker && worker->activation == ACTIVATION_TRYING)
-        worker->activation = ACTIVATION_UNTRIED;
+    if (worker && leader_worker_state(worker)->activation == ACTIVATION_TRYING)
+        leader_worker_state(worker)->activation = ACTIVATION_UNTRIED;
     task->leader->activations--;
 }
 
@@ -36,15 +36,16 @@ static void on_answer(const HttpResponse *response, void *context) {
     task->hook = NULL;
     Worker *worker = task_worker(task);
     if (worker && hook_succeeded(response)) {
-        worker->activation = ACTIVATION_DONE;
-        free(TAKE(worker->activation_error));
+        leader_worker_state(worker)->activation = ACTIVATION_DONE;
+        free(TAKE(leader_worker_state(worker)->activation_error));
     } else if (worker) {
-        text_replace(&worker->activation_error, hook_failure(TOKEN_ACTIVATE, response).message);
+        text_replace(&leader_worker_state(worker)->activation_error,
+                     hook_failure(TOKEN_ACTIVATE, response).message);
         if (response->status / 100 != 4) {
             timer_start(task->timer, pause_between_attempts(activator));
             return;
         }
-        worker->activation = ACTIVATION_REFUSED;
+        leader_worker_state(worker)->activation = ACTIVATION_REFUSED;
     }
     if (worker)
         leader_enqueue_org(task->leader, worker->org, 0);
@@ -71,7 +72,7 @@ void activation_start(Leader *leader, Worker *worker) {
     activator->started = clock_steady();
     activator->task.unmark = unmark;
     activator->task.timer = timer_new(attempt, activator);
-    worker->activation = ACTIVATION_TRYING;
+    leader_worker_state(worker)->activation = ACTIVATION_TRYING;
     leader->activations++;
     attempt(activator);
 }

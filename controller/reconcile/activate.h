@@ -1,4 +1,5 @@
-/* Calls a new worker's activate hook until it answers. The outcome goes to worker->activation. */
+/* Calls a new worker's activate hook until it answers. The outcome goes to its LeaderWorkerState.
+ */
 #pragma once
 
 #include "reconcile/leader.h"

@@ -74,10 +74,12 @@ static void on_worker_changed(Worker *worker, bool gone, void *context) {
     const Controller *controller = context;
     if (!controller->leader)
         return;
-    if (gone)
+    if (gone) {
+        leader_worker_state_free(worker);
         leader_enqueue_pool(controller->leader, worker->org->pool, 0);
-    else
+    } else {
         spawn_note_arrival(controller->leader, worker);
+    }
     leader_enqueue_org(controller->leader, worker->org, 0);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "policy/floor.h"
+#include "policy/floor_max_idle.h"
 #include "reconcile/pool_children.h"
 #include "reconcile/starts.h"
 
@@ -116,10 +117,11 @@ void gauges_note_spared(Leader *leader, Org *org, const Plan *plan) {
     for (size_t i = 0; i < plan->spared_count; i++) {
         Worker *worker = plan->spared[i];
         state->spared = footprint_add(state->spared, worker->profile);
-        if (worker->spared_since != worker->lifecycle.since)
+        Millis *logged = &leader_worker_state(worker)->spared_since;
+        if (*logged != worker->lifecycle.since)
             LOG_DEBUG("retirement skipped: the floor keeps this expired worker", "namespace",
                       org->pool->namespace, "org", org->name, "pod", worker->name);
-        worker->spared_since = worker->lifecycle.since;
+        *logged = worker->lifecycle.since;
     }
 }
 
@@ -131,9 +133,10 @@ static void collect_org_policies(Org *org) {
     if (org->spec.floor_max_idle != NEVER)
         metric_set(&lapsed, labels, clock_wall() >= floor_lapses_at(org));
     if (prewarming->missing)
-        metric_set(&unwarmed,
-                   LABELS(org->pool->namespace, org->name, prewarm_notice(org, prewarming).reason),
-                   (double)prewarming->missing);
+        metric_set(
+            &unwarmed,
+            LABELS(org->pool->namespace, org->name, prewarm_condition(org, prewarming).reason),
+            (double)prewarming->missing);
 }
 
 static void collect_org(Org *org) {
@@ -153,7 +156,7 @@ static void collect_org(Org *org) {
 static void collect_pool(const Leader *leader, Pool *pool) {
     const char *const *labels = LABELS(pool->namespace, pool->name);
     metric_set(&capacity, labels, (double)pool->spec.max_workers);
-    metric_set(&deferred, labels, (double)leader_pool_state(pool)->deferred);
+    metric_set(&deferred, labels, (double)leader_pool_state(pool)->pacing.deferred);
     if (pool->spec.protect_sessions)
         metric_set(&protection, labels,
                    (double)children_plan(leader, pool, POOL_CHILD_BUDGET).ready);

@@ -50,10 +50,8 @@ Leader *leader_new(Fleet *fleet, const LeaderElector *elector, const char *names
 
     POOLS_FOREACH(pool, fleet) {
         leader_enqueue_pool(leader, pool, 0);
-        ORGS_FOREACH(org, pool) {
-            org_restore_failure(org);
+        ORGS_FOREACH(org, pool)
             leader_enqueue_org(leader, org, 0);
-        }
     }
     return leader;
 }

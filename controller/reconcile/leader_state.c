@@ -1,23 +1,47 @@
 #include "reconcile/leader_state.h"
 
+LeaderWorkerState *leader_worker_state(Worker *worker) {
+    if (!worker->userdata)
+        worker->userdata = NEW(LeaderWorkerState, .activation = ACTIVATION_UNTRIED);
+    return worker->userdata;
+}
+
+/* A new leader carries on from the failure that the last one left in the status. */
 LeaderOrgState *leader_org_state(Org *org) {
+    const StartFailure *failure = org->last_failure;
     if (!org->userdata)
-        org->userdata = NEW(LeaderOrgState, .billed_to = clock_steady());
+        org->userdata =
+            NEW(LeaderOrgState, .billed_to = clock_steady(),
+                .history.failure = failure ? memory_copy(failure, sizeof *failure) : NULL);
     return org->userdata;
 }
 
 LeaderPoolState *leader_pool_state(Pool *pool) {
     if (!pool->userdata)
-        /* Prewarm sits out its first turn, in which a new leader learns who is waiting. */
-        pool->userdata = NEW(LeaderPoolState, .last_turn[POOL_QUEUE_PREWARM] = clock_steady());
+        /* Prewarm begins one interval late, so that a new leader first learns who is waiting. */
+        pool->userdata =
+            NEW(LeaderPoolState, .pacing.served_at[POOL_QUEUE_PREWARM] = clock_steady());
     return pool->userdata;
 }
 
+void leader_worker_state_free(Worker *worker) {
+    AUTO(free) LeaderWorkerState *state = TAKE(worker->userdata);
+    if (state)
+        free(state->activation_error);
+}
+
 void leader_org_state_free(Org *org) {
-    for (int queue = 0; org->userdata && queue < POOL_QUEUES; queue++)
+    for (int state = 0; state < WORKER_STATES; state++)
+        WORKERS_FOREACH(worker, org, state)
+            leader_worker_state_free(worker);
+    for (Worker *worker = org->unowned_workers; worker; worker = worker->next)
+        leader_worker_state_free(worker);
+    if (!org->userdata)
+        return;
+    for (int queue = 0; queue < POOL_QUEUES; queue++)
         org_set_queued(org, (PoolQueue)queue, false);
-    if (org->userdata)
-        org_set_deferred(org, 0);
+    org_set_deferred(org, 0);
+    free(leader_org_state(org)->history.failure);
     free(TAKE(org->userdata));
 }
 
@@ -30,14 +54,12 @@ void leader_pool_state_free(Pool *pool) {
         free(state->children[kind].trouble);
 }
 
-void pool_book_forget_checks(Pool *pool) {
-    LeaderPoolState *state = leader_pool_state(pool);
-    state->checked_generation = 0;
-    state->children[POOL_CHILD_PLACEHOLDER].dry_run_generation = 0;
+const StartFailure *leader_start_failure(Org *org) {
+    return org_current_failure(org, leader_org_state(org)->history.failure);
 }
 
 void org_set_deferred(Org *org, int64_t requests) {
-    leader_pool_state(org->pool)->deferred += requests - leader_org_state(org)->deferred;
+    leader_pool_state(org->pool)->pacing.deferred += requests - leader_org_state(org)->deferred;
     leader_org_state(org)->deferred = requests;
 }
 

@@ -1,14 +1,15 @@
-/* What the leader notes about each org and pool. It is all lost with the Lease. */
+/* What the leader notes about each worker, org and pool. It is all lost with the Lease. */
 #pragma once
 
 #include "policy/plan.h"
 #include "reconcile/leader.h"
+#include "reconcile/retry.h"
 
 /* A recurring write of which at most one is in flight, and which backs off when it fails. Times are
  * on the steady clock. */
 typedef struct RetriedWrite {
     bool busy;
-    unsigned failures;
+    Retry retry;
     Millis not_before;
     int64_t generation; /* of its target, at the last try */
 } RetriedWrite;
@@ -25,18 +26,26 @@ enum {
     RETRIED_WRITE_KINDS = RETRIED_CHECK + 1
 };
 
-/* An org's place in one of its pool's lines. */
+/* An org's place in one of its pool's queues. */
 typedef struct PoolQueueEntry {
-    Org *org; /* NULL while it is not in line */
+    Org *org; /* NULL while it is not in the queue */
     struct PoolQueueEntry *prev, *next;
 } PoolQueueEntry;
+
+typedef struct LeaderWorkerState {
+    Activation activation;
+    char *activation_error; /* the hook's latest failure */
+    bool failure_counted;   /* in its org's history */
+    Millis spared_since;    /* its `since` when the log last said that a floor keeps it */
+} LeaderWorkerState;
 
 typedef struct LeaderOrgState {
     RetriedWrite writes[RETRIED_WRITE_KINDS];
     PoolQueueEntry entries[POOL_QUEUES];
-    unsigned failures; /* writes to its workers and requests, in a row */
-    Footprint spared;  /* what only its floors keep */
-    Millis billed_to;  /* on the steady clock: the floors' cost is counted up to here */
+    Retry retry; /* of the writes to its workers and requests */
+    StartHistory history;
+    Footprint spared; /* what only its floors keep */
+    Millis billed_to; /* on the steady clock: the floors' cost is counted up to here */
     Prewarming prewarming;
     int64_t deferred; /* as in its latest plan */
 } LeaderOrgState;
@@ -51,28 +60,30 @@ typedef struct LeaderChildState {
 typedef struct LeaderPoolState {
     RetriedWrite writes[RETRIED_WRITE_KINDS];
     PoolQueueEntry *queues[POOL_QUEUES];
-    Millis last_turn[POOL_QUEUES]; /* on the steady clock; 0 before the first */
+    PoolPacing pacing;
     int64_t next_slot;
     int64_t collisions;         /* names found taken, in a row */
     int64_t checked_generation; /* whose template last got a verdict */
     char *rejection;            /* of the template, by the API server */
     int64_t worker_priority;    /* as that check showed it; UNLIMITED if it did not */
-    int64_t deferred;           /* of all its orgs */
+
     LeaderChildState children[POOL_CHILD_KINDS];
 } LeaderPoolState;
 
 /* These make the state on first use. */
+LeaderWorkerState *leader_worker_state(Worker *worker);
 LeaderOrgState *leader_org_state(Org *org);
 LeaderPoolState *leader_pool_state(Pool *pool);
 
-void leader_org_state_free(Org *org);
+void leader_worker_state_free(Worker *worker);
+void leader_org_state_free(Org *org); /* its workers' too */
 void leader_pool_state_free(Pool *pool);
 
-/* For a pool that has gone: the next of its name counts its generations from 1 again. */
-void pool_book_forget_checks(Pool *pool);
+/* The org's latest start failure, if it concerns its current version; otherwise NULL. */
+const StartFailure *leader_start_failure(Org *org);
 
 /* Notes how many of the org's requests will want a place in the pool. */
 void org_set_deferred(Org *org, int64_t requests);
 
-/* Joins the back of a line unless already in it, or leaves it. */
+/* Joins the back of a queue unless already in it, or leaves it. */
 void org_set_queued(Org *org, PoolQueue queue, bool waiting);

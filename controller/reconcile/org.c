@@ -21,22 +21,29 @@ static Metric prewarm_starts = {
     .labels = {"namespace", "org"},
 };
 
+static Activation activation_of(const Worker *worker) {
+    const LeaderWorkerState *state = worker->userdata;
+    return state ? state->activation : ACTIVATION_UNTRIED;
+}
+
 static PlanInputs plan_inputs(const Leader *leader, Org *org) {
     Millis now = clock_wall();
     return (PlanInputs){
         .now = now,
         .leases_safe_until = now + LEASE_GRACE - leader_elector_healthy_for(leader->elector),
-        .may_reap = pool_turn_delay(org->pool, POOL_QUEUE_REAP) <= 0,
-        .may_prewarm = pool_turn_delay(org->pool, POOL_QUEUE_PREWARM) <= 0,
+        .may_reap = pool_queue_delay(org->pool, POOL_QUEUE_REAP) <= 0,
+        .may_prewarm = pool_queue_delay(org->pool, POOL_QUEUE_PREWARM) <= 0,
+        .history = &leader_org_state(org)->history,
+        .activation_of = activation_of,
     };
 }
 
-static void take_step(Leader *leader, Org *org, const Step *step) {
+static void take_step(Leader *leader, Org *org, const Plan *plan, const Step *step) {
     switch (step->kind) {
     case STEP_MOVE:
         if (step->transition.cause == CAUSE_OUTDATED &&
             step->worker->lifecycle.state == WORKER_HOT_IDLE)
-            pool_take_turn(org->pool, POOL_QUEUE_REAP);
+            pool_queue_served(org->pool, POOL_QUEUE_REAP);
         worker_move(leader, step->worker, &step->transition);
         break;
     case STEP_ACTIVATE:
@@ -47,14 +54,14 @@ static void take_step(Leader *leader, Org *org, const Step *step) {
         break;
     case STEP_SPAWN:
         if (!step->request) {
-            pool_take_turn(org->pool, POOL_QUEUE_PREWARM);
+            pool_queue_served(org->pool, POOL_QUEUE_PREWARM);
             metric_add(&prewarm_starts, LABELS(org->pool->namespace, org->name), 1);
         }
         spawn_start(leader, org, step->request, step->profile);
         break;
     case STEP_ANSWER: {
-        const Notice answer = plan_answer(org, step->refusal);
-        request_answer(leader, step->request, &answer);
+        const RequestStatus status = plan_answer(plan, step->code);
+        request_answer(leader, step->request, &status);
         break;
     }
     case STEP_DROP:
@@ -100,14 +107,14 @@ void reconcile_org(Leader *leader, Org *org) {
     const PlanInputs inputs = plan_inputs(leader, org);
     AUTO(plan_free) Plan *plan = plan_new(org, &inputs);
     for (size_t i = 0; i < plan->step_count; i++)
-        take_step(leader, org, &plan->steps[i]);
+        take_step(leader, org, plan, &plan->steps[i]);
 
     leader_org_state(org)->prewarming = plan->prewarming;
     org_set_deferred(org, plan->deferred);
     for (int queue = 0; queue < POOL_QUEUES; queue++) {
         org_set_queued(org, (PoolQueue)queue, plan->awaits[queue]);
         if (leader_pool_state(org->pool)->queues[queue])
-            leader_enqueue_pool(leader, org->pool, pool_turn_delay(org->pool, (PoolQueue)queue));
+            leader_enqueue_pool(leader, org->pool, pool_queue_delay(org->pool, (PoolQueue)queue));
     }
     gauges_note_spared(leader, org, plan);
     status_schedule(leader, (WriteTarget){org->pool, org});

@@ -2,49 +2,32 @@
 
 #include "base/log.h"
 #include "model/pod.h"
-#include "policy/caps.h"
 #include "reconcile/org.h"
 #include "reconcile/pool_children.h"
 #include "reconcile/retried_write.h"
 #include "reconcile/status.h"
 
-/* Ten starts a second renew a thousand orgs' workers in under two minutes, and are a light load for
- * a scheduler and an image registry. */
-#define PREWARM_INTERVAL ((Millis)100)
-
-static Millis time_since(const LeaderPoolState *state, PoolQueue queue) {
-    return state->last_turn[queue] ? clock_steady() - state->last_turn[queue] : NEVER;
+Millis pool_queue_delay(Pool *pool, PoolQueue queue) {
+    return pacing_delay(pool, &leader_pool_state(pool)->pacing, queue, clock_steady());
 }
 
-Millis pool_turn_delay(Pool *pool, PoolQueue queue) {
-    const LeaderPoolState *state = leader_pool_state(pool);
-    if (queue == POOL_QUEUE_REAP)
-        return pool->spec.reap_interval - time_since(state, queue);
-    if (caps_pool_room(pool) <= 0)
-        return NEVER;
-    if (queue == POOL_QUEUE_ROOM)
-        return 0;
-    bool spoken_for = state->queues[POOL_QUEUE_ROOM] || caps_pool_room(pool) <= state->deferred;
-    return spoken_for ? NEVER : PREWARM_INTERVAL - time_since(state, queue);
-}
-
-void pool_take_turn(Pool *pool, PoolQueue queue) {
-    leader_pool_state(pool)->last_turn[queue] = clock_steady();
+void pool_queue_served(Pool *pool, PoolQueue queue) {
+    leader_pool_state(pool)->pacing.served_at[queue] = clock_steady();
 }
 
 /* Gives each waiting org one go, in order, for as long as there is something to give. An org that
- * wants more joins the back of the line. */
-static void serve_line(Leader *leader, Pool *pool, PoolQueue queue) {
+ * wants more joins the back of the queue. */
+static void serve_queue(Leader *leader, Pool *pool, PoolQueue queue) {
     PoolQueueEntry *const *waiting = &leader_pool_state(pool)->queues[queue];
     const PoolQueueEntry *last = *waiting ? (*waiting)->prev : NULL;
-    for (bool more = last; more && *waiting && pool_turn_delay(pool, queue) <= 0;) {
+    for (bool more = last; more && *waiting && pool_queue_delay(pool, queue) <= 0;) {
         Org *org = (*waiting)->org;
         more = *waiting != last;
         org_set_queued(org, queue, false);
         reconcile_org(leader, org);
     }
     if (*waiting)
-        leader_enqueue_pool(leader, pool, pool_turn_delay(pool, queue));
+        leader_enqueue_pool(leader, pool, pool_queue_delay(pool, queue));
 }
 
 /* A full quota says nothing about the template. A refusal is checked again from time to time, since
@@ -97,6 +80,6 @@ void reconcile_pool(Leader *leader, Pool *pool) {
     if (!pool->meta.deleting)
         issuer_publish_in(leader->issuer, pool->namespace);
     for (int queue = 0; queue < POOL_QUEUES; queue++)
-        serve_line(leader, pool, (PoolQueue)queue);
+        serve_queue(leader, pool, (PoolQueue)queue);
     status_schedule(leader, target);
 }

@@ -6,7 +6,7 @@
 
 void reconcile_pool(Leader *leader, Pool *pool);
 
-/* How long until an org may take this turn: 0 or less if now, NEVER if time alone will not do. */
-Millis pool_turn_delay(Pool *pool, PoolQueue queue);
+/* See pacing_delay(). */
+Millis pool_queue_delay(Pool *pool, PoolQueue queue);
 
-void pool_take_turn(Pool *pool, PoolQueue queue);
+void pool_queue_served(Pool *pool, PoolQueue queue);

@@ -2,7 +2,6 @@
  * server knows what a priority class is worth, so each run of creates begins with a dry run. */
 #include "reconcile/pool_children.h"
 
-#include "base/log.h"
 #include "reconcile/retried_write.h"
 
 #include <inttypes.h>
@@ -10,9 +9,8 @@
 static bool note_trouble(Pool *pool, PoolChildKind kind, const char *reason, const char *message) {
     LeaderChildState *state = &leader_pool_state(pool)->children[kind];
     if (!text_equal(state->trouble, message))
-        LOG_WARN("write failed; will retry", "namespace", pool->namespace, "pool", pool->name,
-                 "action", kind == POOL_CHILD_BUDGET ? "protectSessions" : "headroom", "error",
-                 message);
+        retry_log(pool->namespace, NULL, kind == POOL_CHILD_BUDGET ? "protectSessions" : "headroom",
+                  "pool", pool->name, message);
     state->reason = reason;
     text_replace(&state->trouble, message);
     return false;
@@ -126,24 +124,23 @@ void children_reconcile(Leader *leader, Pool *pool, PoolChildKind kind) {
     }
 }
 
-Notice children_notice(const Leader *leader, Pool *pool, PoolChildKind kind,
-                       const ChildPlan *plan) {
+Condition children_condition(const Leader *leader, Pool *pool, PoolChildKind kind,
+                             const ChildPlan *plan) {
     const LeaderChildState *state = &leader_pool_state(pool)->children[kind];
     const PoolChild *unready = plan->unready;
     if (!child_cache_synced(leader->child_cache, kind))
-        return notice_of(REFUSAL_NONE, "NotListed", "the controller has not listed %s yet",
-                         child_cache_resource(kind)->plural);
+        return condition_new(false, "NotListed", "the controller has not listed %s yet",
+                             child_cache_resource(kind)->plural);
     if (state->trouble && plan->ready < plan->wanted)
-        return notice_of(REFUSAL_NONE, state->reason, "%s", state->trouble);
+        return condition_new(false, state->reason, "%s", state->trouble);
     if (kind == POOL_CHILD_BUDGET)
         return plan->ready
-                   ? notice_of(REFUSAL_NONE, "BudgetInPlace", "evictions wait for sessions to end")
-                   : notice_of(REFUSAL_NONE, "NoBudget", "there is no PodDisruptionBudget yet");
+                   ? condition_new(true, "BudgetInPlace", "evictions wait for sessions to end")
+                   : condition_new(false, "NoBudget", "there is no PodDisruptionBudget yet");
     if (unready && unready->pod_status.reason)
-        return notice_of(REFUSAL_NONE, unready->pod_status.reason, "placeholder %s: %s",
-                         unready->name,
-                         text_or(unready->pod_status.message, unready->pod_status.reason));
-    return notice_of(REFUSAL_NONE, plan->ready < plan->wanted ? "Starting" : "Ready",
-                     "%" PRId64 " of %" PRId64 " placeholders are running", plan->ready,
-                     plan->wanted);
+        return condition_new(false, unready->pod_status.reason, "placeholder %s: %s", unready->name,
+                             text_or(unready->pod_status.message, unready->pod_status.reason));
+    return condition_new(
+        plan->ready == plan->wanted, plan->ready < plan->wanted ? "Starting" : "Ready",
+        "%" PRId64 " of %" PRId64 " placeholders are running", plan->ready, plan->wanted);
 }

@@ -1,6 +1,7 @@
 /* Creates and deletes a pool's children: one write at a time for each kind. */
 #pragma once
 
+#include "model/condition.h"
 #include "policy/pool_children.h"
 #include "reconcile/leader.h"
 
@@ -9,5 +10,6 @@ void children_reconcile(Leader *leader, Pool *pool, PoolChildKind kind);
 /* How they stand now. Only the number wanted means anything until the cache is synced. */
 ChildPlan children_plan(const Leader *leader, const Pool *pool, PoolChildKind kind);
 
-/* Why they stand so, for the pool's condition. */
-Notice children_notice(const Leader *leader, Pool *pool, PoolChildKind kind, const ChildPlan *plan);
+/* The pool's condition SessionsProtected or HeadroomReady. */
+Condition children_condition(const Leader *leader, Pool *pool, PoolChildKind kind,
+                             const ChildPlan *plan);

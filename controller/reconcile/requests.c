@@ -44,11 +44,12 @@ static void on_answered(const KubeReply *reply, void *context) {
     task_finish(task, "request", "answer", is_settled(reply) ? NULL : reply->message);
 }
 
-void request_answer(Leader *leader, WorkerRequest *request, const Notice *answer) {
-    request->closed |= answer->refusal == REFUSAL_START_FAILED;
-    if (refusal_is_cap(answer->refusal))
-        leader_record_event(leader, request->org, true, answer->reason, answer->message);
-    AUTO(json_free) Json *patch = request_answer_patch(request, answer);
+void request_answer(Leader *leader, WorkerRequest *request, const RequestStatus *status) {
+    request->closed |= status->code == REFUSAL_START_FAILED;
+    if (refusal_is_cap(status->code))
+        leader_record_event(leader, request->org, true, status->progress.reason,
+                            status->progress.message);
+    AUTO(json_free) Json *patch = request_status_patch(request, status);
     task_call(request_task(leader, request), (KubeRequest){.verb = KUBE_PATCH,
                                                            .resource = &KUBE_REQUESTS,
                                                            .name = request->name.text,

@@ -1,6 +1,5 @@
 #include "reconcile/retried_write.h"
 
-#include "base/log.h"
 #include "reconcile/task.h"
 
 /* However busy an org is, its status costs at most one write in this time. */
@@ -31,7 +30,7 @@ static RetriedWrite *retried_write_of(WriteTarget target, RetriedWriteKind kind)
                       : &leader_pool_state(target.pool)->writes[kind];
 }
 
-static void review(Leader *leader, WriteTarget target, Millis delay) {
+static void enqueue(Leader *leader, WriteTarget target, Millis delay) {
     if (target.org)
         leader_enqueue_org(leader, target.org, delay);
     else
@@ -43,7 +42,7 @@ bool retried_write_may_start(Leader *leader, WriteTarget target, RetriedWriteKin
     bool edited = kind != RETRIED_STATUS && write->generation != target_meta(target)->generation;
     Millis wait = edited ? 0 : write->not_before - clock_steady();
     if (!write->busy && wait > 0)
-        review(leader, target, wait);
+        enqueue(leader, target, wait);
     return !write->busy && wait <= 0;
 }
 
@@ -62,11 +61,10 @@ static void on_reply(const KubeReply *reply, void *context) {
     if (target.pool) {
         RetriedWrite *write = retried_write_of(target, task->kind);
         write->busy = false;
-        write->failures =
-            task->done(leader, target, task->generation, reply) ? 0 : write->failures + 1;
-        if (write->failures)
-            write->not_before = clock_steady() + backoff_delay(write->failures, 250, 15 * SECOND);
-        review(leader, target, 0);
+        bool done = task->done(leader, target, task->generation, reply);
+        write->not_before =
+            millis_max(write->not_before, clock_steady() + retry_delay(&write->retry, !done));
+        enqueue(leader, target, 0);
     }
     task_free(&task->task);
 }
@@ -99,8 +97,8 @@ static bool on_patched(Leader *leader, WriteTarget target, int64_t generation,
         fleet_offer(leader->fleet, target_resource(target), reply->object);
     else if (reply->outcome != KUBE_OK && reply->outcome != KUBE_CONFLICT &&
              reply->outcome != KUBE_NOT_FOUND)
-        LOG_WARN("write failed; will retry", "namespace", target.pool->namespace,
-                 target.org ? "org" : "pool", target_name(target), "error", reply->message);
+        retry_log(target.pool->namespace, NULL, "patch", target.org ? "org" : "pool",
+                  target_name(target), reply->message);
     return reply->outcome == KUBE_OK;
 }
 

@@ -24,7 +24,7 @@ typedef struct Spawn {
     char *key; /* NAMESPACE/NAME */
     Worker *stand_in;
     Json *pod;
-    unsigned attempts;
+    Retry retry;
     Error trouble; /* with the last create; empty if it was a conflict */
     KubeCall *call;
     Timer *pause;
@@ -50,6 +50,7 @@ static void spawn_end(Spawn *spawn) {
     timer_free(spawn->pause);
     json_free(spawn->pod);
     org_remove_worker(spawn->stand_in);
+    leader_worker_state_free(spawn->stand_in);
     worker_free(spawn->stand_in);
     free(spawn->key);
     free(spawn);
@@ -59,8 +60,8 @@ static void spawn_end(Spawn *spawn) {
 }
 
 static void spawn_fail(Spawn *spawn, const char *reason, const char *message) {
-    const Notice cause = notice_of(REFUSAL_START_FAILED, reason, "%s", message);
-    start_failed(spawn->leader, spawn->stand_in, &cause);
+    const Refusal cause = refusal_new(REFUSAL_START_FAILED, reason, "%s", message);
+    start_failed(spawn->leader, spawn->stand_in, cause);
     spawn_end(spawn);
 }
 
@@ -90,7 +91,7 @@ static void skip_foreign_name(Spawn *spawn) {
 }
 
 static void try_again(Spawn *spawn) {
-    timer_start(spawn->pause, backoff_delay(spawn->attempts, 100, 2 * SECOND));
+    timer_start(spawn->pause, retry_delay(&spawn->retry, true));
 }
 
 static void on_read(const KubeReply *reply, void *context) {
@@ -100,7 +101,7 @@ static void on_read(const KubeReply *reply, void *context) {
         if (!take_in(spawn, reply->object))
             skip_foreign_name(spawn);
     } else if (reply->outcome == KUBE_NOT_FOUND && spawn->trouble.message[0] &&
-               spawn->attempts >= MAX_ATTEMPTS) {
+               spawn->retry.failures + 1 >= MAX_ATTEMPTS) {
         spawn_fail(spawn, "CreateFailed", spawn->trouble.message);
     } else {
         try_again(spawn);
@@ -145,7 +146,7 @@ static void on_created(const KubeReply *reply, void *context) {
 /* The same name each time, so that at most one attempt can land. */
 static void send_create(void *context) {
     Spawn *spawn = context;
-    spawn->attempts++;
+
     call_api(spawn, (KubeRequest){.verb = KUBE_CREATE,
                                   .query = "fieldValidation=Strict",
                                   .body = spawn->pod,
@@ -178,10 +179,10 @@ void spawn_start(Leader *leader, Org *org, const WorkerRequest *request, Profile
                                        .ttl = TTL_INHERITED,
                                        .request = reserved ? request->name : (RequestName){""}});
     if (!worker->name) {
-        const Notice cause =
-            notice_of(REFUSAL_START_FAILED, "NamesTaken",
-                      "pods that pool \"%s\" does not own hold its free names", org->pool->name);
-        start_failed(leader, worker, &cause);
+        const Refusal cause =
+            refusal_new(REFUSAL_START_FAILED, "NamesTaken",
+                        "pods that pool \"%s\" does not own hold its free names", org->pool->name);
+        start_failed(leader, worker, cause);
         leader_enqueue_org(leader, org, 0);
         return;
     }

@@ -4,11 +4,8 @@
 #include "base/log.h"
 #include "model/org_index.h"
 #include "policy/match.h"
-#include "policy/prewarm.h"
+#include "reconcile/leader_state.h"
 #include "reconcile/requests.h"
-
-#define FIRST_BACKOFF ((Millis)500)
-#define LONGEST_BACKOFF (30 * SECOND)
 
 static Metric phases = {
     .name = "hotpool_start_phase_seconds",
@@ -31,9 +28,9 @@ static Metric failing = {
     .labels = {"namespace", "org"},
 };
 
-void start_collect_metrics(const Org *org) {
+void start_collect_metrics(Org *org) {
     const char *const *labels = LABELS(org->pool->namespace, org->name);
-    metric_set(&failing, labels, org_failure(org) != NULL);
+    metric_set(&failing, labels, leader_start_failure(org) != NULL);
     metric_declare(&failures, labels);
     metric_declare(&phases, LABELS("schedule"));
     metric_declare(&phases, LABELS("boot"));
@@ -51,7 +48,7 @@ static void observe(const char *phase, Millis from, Millis to) {
 void start_succeeded(const Worker *worker) {
     const PodStatus *pod_status = &worker->pod_status;
     if (match_is_current(worker))
-        org_set_failure(worker->org, NULL, 0);
+        history_note_success(&leader_org_state(worker->org)->history);
     observe("schedule", worker->seen_at, pod_status->scheduled_at);
     observe("boot", pod_status->scheduled_at, pod_status->addressed_at);
     observe("activate", pod_status->addressed_at, worker->lifecycle.activated_at);
@@ -60,39 +57,32 @@ void start_succeeded(const Worker *worker) {
              duration_format(millis_max(worker->lifecycle.activated_at - worker->seen_at, 0)).text);
 }
 
-static void fail_request(Leader *leader, const Org *org, RequestName name, const Notice *cause) {
+static void fail_request(Leader *leader, const Org *org, RequestName name, Refusal cause) {
     WorkerRequest *request = org_find_request(org, &name);
+    const RequestStatus status = request_status_of(cause);
     if (request && !request->closed)
-        request_answer(leader, request, cause);
+        request_answer(leader, request, &status);
 }
 
 static bool is_last_default_start(const Worker *failed) {
     const Org *org = failed->org;
     for (WorkerState state = 0; worker_state_is_starting(state); state++)
         WORKERS_FOREACH(worker, org, state)
-            if (!worker->failed && match_is_compatible(worker, org->profile))
+            if (worker != failed && !leader_worker_state(worker)->failure_counted &&
+                match_is_compatible(worker, org->profile))
                 return false;
     return profile_equal(failed->profile, org->profile);
 }
 
-void start_failed(Leader *leader, Worker *worker, const Notice *cause) {
+void start_failed(Leader *leader, Worker *worker, Refusal cause) {
     Org *org = worker->org;
-    if (worker->failed || !match_is_current(worker))
+    if (!match_is_current(worker))
         return;
-    worker->failed = true;
-
-    Millis now = clock_wall();
-    org_set_failure(org, cause, now);
-    /* Starts that were under way together count as one attempt. */
-    if (worker->seen_at >= org->failure.retry_at)
-        org->failure.streak++;
-    org->failure.retry_at =
-        now + backoff_delay(org->failure.streak, FIRST_BACKOFF, LONGEST_BACKOFF);
-
+    history_note_failure(&leader_org_state(org)->history, worker, cause, clock_wall());
     metric_add(&failures, LABELS(org->pool->namespace, org->name), 1);
     LOG_WARN("worker failed to start", "namespace", org->pool->namespace, "org", org->name, "pod",
-             worker->name, "reason", cause->reason, "cause", cause->message);
-    AUTO(free) char *story = text_format("%s: %s", cause->reason, cause->message);
+             worker->name, "reason", cause.reason, "cause", cause.message);
+    AUTO(free) char *story = text_format("%s: %s", cause.reason, cause.message);
     leader_record_event(leader, org, true, "StartFailed", story);
 
     fail_request(leader, org, worker->lifecycle.request, cause);
@@ -100,27 +90,38 @@ void start_failed(Leader *leader, Worker *worker, const Notice *cause) {
         fail_request(leader, org, request_name_for_ready(org), cause);
 }
 
+/* A retirement may be planned again if its write fails, but counts against the org only once. */
+static bool count_once(Worker *worker) {
+    LeaderWorkerState *state = leader_worker_state(worker);
+    bool first = !state->failure_counted;
+    state->failure_counted = true;
+    return first;
+}
+
+/* What the pod reports, and else what its activate hook has answered. */
+static Progress start_progress(Worker *worker) {
+    const LeaderWorkerState *state = leader_worker_state(worker);
+    const Progress progress = worker_progress(worker);
+    bool refused = state->activation == ACTIVATION_REFUSED && !worker_is_leaving(worker);
+    if (!state->activation_error || (!refused && !text_equal(progress.reason, "Activating")))
+        return progress;
+    return progress_new(refused ? "ActivationRefused" : "Activating", "worker %s: %s", worker->name,
+                        state->activation_error);
+}
+
 void start_failed_in_pod(Leader *leader, Worker *worker) {
-    Notice cause = worker_notice(worker, REFUSAL_START_FAILED);
+    Refusal cause = refusal_at(REFUSAL_START_FAILED, start_progress(worker));
     Millis limit = worker->org->pool->spec.startup_timeout;
     if (clock_wall() >= worker->created + limit)
-        cause = notice_of(cause.refusal, cause.reason, "%s (the startupTimeout of %s has passed)",
-                          cause.message, duration_format(limit).text);
-    start_failed(leader, worker, &cause);
+        cause = refusal_new(cause.code, cause.reason, "%s (the startupTimeout of %s has passed)",
+                            cause.message, duration_format(limit).text);
+    if (count_once(worker))
+        start_failed(leader, worker, cause);
 }
 
 void start_lost_early(Worker *worker) {
-    Org *org = worker->org;
-    EarlyLosses *losses = &org->early_losses;
-    Millis now = clock_wall();
-    if (worker->failed)
-        return;
-    worker->failed = true;
-    if (!text_equal(losses->version.text, org->version.text) ||
-        worker->seen_at > losses->retry_at + PREWARM_PROBATION)
-        *losses = (EarlyLosses){.version = org->version};
-    losses->streak += worker->seen_at >= losses->retry_at;
-    losses->retry_at = now + backoff_delay(losses->streak, FIRST_BACKOFF, LONGEST_BACKOFF);
+    if (count_once(worker))
+        history_note_early_loss(&leader_org_state(worker->org)->history, worker, clock_wall());
 }
 
 void start_note_trouble(Leader *leader, Org *org) {
@@ -128,10 +129,10 @@ void start_note_trouble(Leader *leader, Org *org) {
         WORKERS_FOREACH(worker, org, state) {
             if (!worker->pod_status.stuck || worker_is_leaving(worker) || !match_is_current(worker))
                 continue;
-            const Notice cause = worker_notice(worker, REFUSAL_NONE);
-            const StartFailure *known = org_failure(org);
-            if (!known || !text_equal(known->reason, cause.reason)) {
-                org_set_failure(org, &cause, clock_wall());
+            const Refusal cause = refusal_at(REFUSAL_START_FAILED, worker_progress(worker));
+            const StartFailure *known = leader_start_failure(org);
+            if (!known || !text_equal(known->error.reason, cause.reason)) {
+                history_note_trouble(&leader_org_state(org)->history, org, cause, clock_wall());
                 leader_record_event(leader, org, true, cause.reason, cause.message);
             }
             return;

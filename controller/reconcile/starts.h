@@ -6,7 +6,7 @@
 void start_succeeded(const Worker *worker);
 
 /* The worker may be one whose pod could not be created. */
-void start_failed(Leader *leader, Worker *worker, const Notice *cause);
+void start_failed(Leader *leader, Worker *worker, Refusal cause);
 
 /* For a start that the policy has given up on. */
 void start_failed_in_pod(Leader *leader, Worker *worker);
@@ -18,5 +18,5 @@ void start_note_trouble(Leader *leader, Org *org);
 void start_lost_early(Worker *worker);
 
 /* Before a scrape: says whether the org's starts are failing, and has their counts exist from 0. */
-void start_collect_metrics(const Org *org);
+void start_collect_metrics(Org *org);
 void start_clear_metrics(void);

@@ -3,6 +3,7 @@
 #include "base/duration.h"
 #include "model/org_index.h"
 #include "policy/floor.h"
+#include "policy/floor_max_idle.h"
 #include "policy/readiness.h"
 #include "reconcile/pool_children.h"
 
@@ -45,9 +46,8 @@ static StatusDraft draft_begin(WriteTarget target, const Counts *counts) {
             {"conditions", json_empty_array()})};
 }
 
-static void draft_condition(const StatusDraft *draft, const char *type, bool truth,
-                            const Notice *why) {
-    const char *status = truth ? "True" : "False";
+static void draft_condition(const StatusDraft *draft, const char *type, Condition condition) {
+    const char *status = condition.status ? "True" : "False";
     Json *stored = json_find(JSON_AT(draft->stored, "conditions"), "type", type);
     const char *since = text_equal(JSON_STRING(stored, "status"), status)
                             ? JSON_STRING(stored, "lastTransitionTime")
@@ -56,7 +56,8 @@ static void draft_condition(const StatusDraft *draft, const char *type, bool tru
     json_append(
         JSON_AT(draft->status, "conditions"),
         JSON_OBJECT({"type", json_string(type)}, {"status", json_string(status)},
-                    {"reason", json_string(why->reason)}, {"message", json_string(why->message)},
+                    {"reason", json_string(condition.reason)},
+                    {"message", json_string(condition.message)},
                     {"observedGeneration", json_int(target_meta(draft->target)->generation)},
                     {"lastTransitionTime", json_string(text_or(since, now.text))}));
 }
@@ -79,53 +80,51 @@ static void draft_submit(Leader *leader, const StatusDraft *draft) {
     json_free(draft->stored);
 }
 
-static Notice pool_fitness(Pool *pool) {
+static Condition pool_ready_condition(Pool *pool) {
+    const char *rejection = leader_pool_state(pool)->rejection;
     if (pool->meta.deleting)
-        return notice_of(REFUSAL_ORG_DELETING, "Deleting", "waiting for its workers to finish");
+        return condition_new(false, "Deleting", "waiting for its workers to finish");
     if (pool->spec.problem)
-        return notice_of(REFUSAL_START_FAILED, "InvalidSpec", "%s", pool->spec.problem);
-    if (leader_pool_state(pool)->rejection)
-        return notice_of(REFUSAL_START_FAILED, "TemplateRejected", "pool \"%s\": %s", pool->name,
-                         leader_pool_state(pool)->rejection);
-    return notice_of(REFUSAL_NONE, "Ready", "workers can be started");
+        return condition_new(false, "InvalidSpec", "%s", pool->spec.problem);
+    if (rejection)
+        return condition_new(false, "TemplateRejected", "pool \"%s\": %s", pool->name, rejection);
+    return condition_new(true, "Ready", "workers can be started");
 }
 
-static Notice org_fitness(const Org *org) {
-    const Notice obstacle = org_refusal(org);
-    const StartFailure *failure = org_failure(org);
-    if (obstacle.refusal)
-        return obstacle;
+static Condition org_ready_condition(Org *org) {
+    const Refusal refusal = org_refusal(org);
+    const StartFailure *failure = leader_start_failure(org);
+    if (refusal.code)
+        return condition_new(false, refusal.reason, "%s", refusal.message);
     if (!org_has_version(org))
-        return notice_of(REFUSAL_UNAVAILABLE, "NoSigningKey",
-                         "the Secret hotpool-signing-key is missing, or holds no valid key");
+        return condition_new(false, "NoSigningKey",
+                             "the Secret hotpool-signing-key is missing, or holds no valid key");
     if (failure)
-        return notice_of(REFUSAL_START_FAILED, failure->reason, "%s", failure->message);
-    return pool_fitness(org->pool);
+        return condition_new(false, failure->error.reason, "%s", failure->error.message);
+    return pool_ready_condition(org->pool);
 }
 
 static Json *encode_failure(const StartFailure *failure) {
     return failure ? JSON_OBJECT({"version", json_string(failure->version.text)},
-                                 {"reason", json_string(failure->reason)},
-                                 {"message", json_string(failure->message)},
+                                 {"reason", json_string(failure->error.reason)},
+                                 {"message", json_string(failure->error.message)},
                                  {"time", json_string(timestamp_format(failure->at).text)})
                    : NULL;
 }
 
 static void draft_org_policies(const StatusDraft *draft, Org *org) {
-    if (org->spec.prewarm) {
-        const Prewarming *prewarming = &leader_org_state(org)->prewarming;
-        const Notice why = prewarm_notice(org, prewarming);
-        draft_condition(draft, "Prewarmed", prewarming->parked >= org->spec.prewarm, &why);
-    }
-    if (org->spec.floor_max_idle != NEVER) {
-        bool lapsed = clock_wall() >= floor_lapses_at(org);
-        const Notice why =
-            notice_of(REFUSAL_NONE, lapsed ? "Idle" : "Active",
-                      lapsed ? "no session for %s; floors and prewarm return with the next"
-                             : "floors and prewarm lapse after %s without a session",
-                      duration_format(org->spec.floor_max_idle).text);
-        draft_condition(draft, "FloorsLapsed", lapsed, &why);
-    }
+    if (org->spec.prewarm)
+        draft_condition(draft, "Prewarmed",
+                        prewarm_condition(org, &leader_org_state(org)->prewarming));
+    if (org->spec.floor_max_idle == NEVER)
+        return;
+    bool lapsed = clock_wall() >= floor_lapses_at(org);
+    draft_condition(draft, "FloorsLapsed",
+                    condition_new(lapsed, lapsed ? "Idle" : "Active",
+                                  lapsed
+                                      ? "no session for %s; floors and prewarm return with the next"
+                                      : "floors and prewarm lapse after %s without a session",
+                                  duration_format(org->spec.floor_max_idle).text));
 }
 
 /* Each session moves this instant. It goes along with any other change, but is worth a write of its
@@ -152,11 +151,10 @@ Millis status_write_org(const char *key, void *context) {
                            leader_org_state(org)->spared.workers,
                            floor_pinned(org)};
     const StatusDraft draft = draft_begin((WriteTarget){org->pool, org}, &counts);
-    const Notice fitness = org_fitness(org);
-    draft_condition(&draft, "Ready", !fitness.refusal, &fitness);
+    draft_condition(&draft, "Ready", org_ready_condition(org));
     json_set(draft.status, "state", json_string(readiness_name(readiness_of(org, clock_wall()))));
     json_set(draft.status, "version", json_string(text_or(org->version.text, NULL)));
-    json_set(draft.status, "lastFailure", encode_failure(org_failure(org)));
+    json_set(draft.status, "lastFailure", encode_failure(leader_start_failure(org)));
     draft_org_policies(&draft, org);
     draft_activity(&draft, org);
     draft_submit(leader, &draft);
@@ -169,11 +167,11 @@ static void draft_floor_condition(const StatusDraft *draft, const Pool *pool) {
     ORGS_FOREACH(org, pool)
         floors += floor_total(org, now);
     bool exceeded = floors > 0 && floors >= pool->spec.max_workers;
-    const Notice why =
-        notice_of(REFUSAL_NONE, exceeded ? "NoRoomToSpawn" : "RoomToSpawn",
-                  "its orgs' floors add up to %" PRId64 ", and maxWorkers is %" PRId64, floors,
-                  pool->spec.max_workers);
-    draft_condition(draft, "FloorsExceedCapacity", exceeded, &why);
+    draft_condition(draft, "FloorsExceedCapacity",
+                    condition_new(exceeded, exceeded ? "NoRoomToSpawn" : "RoomToSpawn",
+                                  "its orgs' floors add up to %" PRId64
+                                  ", and maxWorkers is %" PRId64,
+                                  floors, pool->spec.max_workers));
 }
 
 /* A new leader leaves what its predecessor wrote until it has seen the children for itself. */
@@ -188,10 +186,8 @@ static void draft_children(const Leader *leader, const StatusDraft *draft, PoolC
     }
     if (kind == POOL_CHILD_PLACEHOLDER)
         json_set(draft->status, "headroom", plan.wanted ? json_int(plan.ready) : NULL);
-    if (plan.wanted) {
-        const Notice why = children_notice(leader, pool, kind, &plan);
-        draft_condition(draft, type, plan.ready == plan.wanted, &why);
-    }
+    if (plan.wanted)
+        draft_condition(draft, type, children_condition(leader, pool, kind, &plan));
 }
 
 Millis status_write_pool(const char *key, void *context) {
@@ -213,8 +209,7 @@ Millis status_write_pool(const char *key, void *context) {
         counts.pinned += floor_pinned(org);
     }
     const StatusDraft draft = draft_begin((WriteTarget){pool, NULL}, &counts);
-    const Notice fitness = pool_fitness(pool);
-    draft_condition(&draft, "Ready", !fitness.refusal, &fitness);
+    draft_condition(&draft, "Ready", pool_ready_condition(pool));
     draft_floor_condition(&draft, pool);
     draft_children(leader, &draft, POOL_CHILD_BUDGET);
     draft_children(leader, &draft, POOL_CHILD_PLACEHOLDER);

@@ -1,7 +1,5 @@
 #include "reconcile/task.h"
 
-#include "base/log.h"
-
 void *task_new(size_t size, Leader *leader, const Pool *pool, const char *key, const char *name,
                const Uid *uid) {
     Task *task = memory_zeroed(1, size);
@@ -54,14 +52,9 @@ Worker *task_worker(const Task *task) {
 
 void task_finish(Task *task, const char *kind, const char *what, const char *failure) {
     Org *org = task_org(task);
-    if (org) {
-        LeaderOrgState *state = leader_org_state(org);
-        state->failures = failure ? state->failures + 1 : 0;
-        leader_enqueue_org(task->leader, org,
-                           failure ? backoff_delay(state->failures, 100, 5 * SECOND) : 0);
-    }
+    if (org)
+        leader_enqueue_org(task->leader, org, retry_delay(&leader_org_state(org)->retry, failure));
     if (failure)
-        LOG_WARN("write failed; will retry", "namespace", task->namespace, "org",
-                 org ? org->name : NULL, "action", what, kind, task->name, "error", failure);
+        retry_log(task->namespace, org ? org->name : NULL, what, kind, task->name, failure);
     task_free(task);
 }

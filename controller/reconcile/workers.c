@@ -11,13 +11,13 @@ typedef struct Move {
 } Move;
 
 static void announce_loss(Leader *leader, const Worker *worker, Cause cause) {
-    Notice notice = worker_notice(worker, REFUSAL_WORKER_LOST);
+    Progress loss = worker_progress(worker);
     switch (cause) {
     case CAUSE_UNREADY:
-        TEXT_PRINT(notice.message, "worker %s: it stayed unready while parked", worker->name);
+        TEXT_PRINT(loss.message, "worker %s: it stayed unready while parked", worker->name);
         break;
     case CAUSE_LEASE_EXPIRED:
-        TEXT_PRINT(notice.message, "worker %s: its session's lease ran out", worker->name);
+        TEXT_PRINT(loss.message, "worker %s: its session's lease ran out", worker->name);
         break;
     case CAUSE_EXITED:
     case CAUSE_DELETED:
@@ -27,8 +27,8 @@ static void announce_loss(Leader *leader, const Worker *worker, Cause cause) {
         return;
     }
     LOG_WARN("worker lost", "namespace", worker->org->pool->namespace, "org", worker->org->name,
-             "pod", worker->name, "cause", notice.message);
-    leader_record_event(leader, worker->org, true, "WorkerLost", notice.message);
+             "pod", worker->name, "cause", loss.message);
+    leader_record_event(leader, worker->org, true, "WorkerLost", loss.message);
 }
 
 static void on_moved(const WriteResult *result, void *context) {
@@ -48,7 +48,7 @@ void worker_move(Leader *leader, Worker *worker, const Transition *transition) {
     /* Before the write, or a plan could see the worker gone and its request still open. */
     if (transition->cause == CAUSE_START_FAILED)
         start_failed_in_pod(leader, worker);
-    else if (prewarm_is_early_loss(worker, transition->cause, clock_wall()))
+    else if (is_early_loss(worker, transition->cause, clock_wall()))
         start_lost_early(worker);
 
     Move *move = task_new(sizeof *move, leader, org->pool, org->key, worker->name, &worker->uid);

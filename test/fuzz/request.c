@@ -44,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *method = fuzz_line(&rest), *path = fuzz_line(&rest), *query = fuzz_line(&rest);
     size_t start = rest ? (size_t)(rest - text) : size;
     Route route;
-    Refusal refusal = route_parse(method, path, &route);
+    RefusalCode refusal = route_parse(method, path, &route);
     if (refusal) {
         assert(route_notice(&route, refusal).message[0]);
         return 0;

@@ -69,7 +69,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Org *org = org_new(pool, "org", "org-uid");
     org_decode(org, JSON_AT(scene, "org"), NOW);
     org_resolve(org, "key");
-    org_restore_failure(org);
 
     Json *pods = JSON_AT(scene, "pods");
     AUTO(free) Worker **workers = memory_zeroed(json_count(pods), sizeof(Worker *));

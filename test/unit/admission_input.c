@@ -38,7 +38,7 @@ Test(input, refuses_other_paths_and_methods) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Route route;
-        ASSERT_TEXT(refusal_code(route_parse(cases[i][0], cases[i][1], &route)), cases[i][2]);
+        ASSERT_TEXT(refusal_code_name(route_parse(cases[i][0], cases[i][1], &route)), cases[i][2]);
     }
 }
 

@@ -122,7 +122,7 @@ Test(pod, compares_its_resources_by_value) {
     json_set(limits, "memory", json_string("1.5Gi"));
     cr_assert_not(decoded(pod, NULL)->pod_status.resized);
     json_set(limits, "memory", json_string("2Gi"));
-    ASSERT_TEXT(worker_notice(decoded(pod, NULL), REFUSAL_NONE).reason, "ResourcesChanged");
+    ASSERT_TEXT(worker_progress(decoded(pod, NULL)).reason, "ResourcesChanged");
 }
 
 Test(pod, explains_why_it_is_not_running) {
@@ -140,9 +140,9 @@ Test(pod, explains_why_it_is_not_running) {
         {"{'phase': 'Failed', 'reason': 'Evicted', 'message': 'disk'}", "Evicted", "disk"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        const Notice notice = worker_notice(decoded(built(), CASES[i][0]), REFUSAL_NONE);
-        ASSERT_TEXT(notice.reason, CASES[i][1]);
-        ASSERT_CONTAINS(notice.message, CASES[i][2]);
+        const Progress progress = worker_progress(decoded(built(), CASES[i][0]));
+        ASSERT_TEXT(progress.reason, CASES[i][1]);
+        ASSERT_CONTAINS(progress.message, CASES[i][2]);
     }
 }
 

@@ -10,7 +10,7 @@ static const char *verdict_for(Profile profile) {
     const Plan *plan = scene_plan();
     const Step *answer = step_for(plan, STEP_ANSWER, request);
     const char *verdict = step_for(plan, STEP_SPAWN, request) ? "spawn"
-                          : answer                            ? refusal_code(answer->refusal)
+                          : answer                            ? refusal_code_name(answer->code)
                                                               : "wait";
     scene_remove_request(request);
     return verdict;
@@ -23,7 +23,7 @@ Test(caps, admit_as_many_requests_as_there_is_room_for_in_order_of_arrival) {
         requests[i] = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, SECOND);
     const Plan *plan = scene_plan();
     cr_assert(step_for(plan, STEP_SPAWN, requests[0]) && step_for(plan, STEP_SPAWN, requests[1]));
-    ASSERT_COUNT(step_for(plan, STEP_ANSWER, requests[2])->refusal, REFUSAL_CAPACITY_EXHAUSTED);
+    ASSERT_COUNT(step_for(plan, STEP_ANSWER, requests[2])->code, REFUSAL_CAPACITY_EXHAUSTED);
     cr_assert(plan->awaits[POOL_QUEUE_ROOM]);
 }
 
@@ -97,7 +97,7 @@ Test(caps, stop_an_org_from_parking_the_pool_full_of_odd_profiles) {
 Test(caps, answer_a_request_only_once) {
     scene_org("'maxWorkers': 0");
     WorkerRequest *request = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, MINUTE);
-    request->answer = plan_answer(scene.org, REFUSAL_ORG_CAP_REACHED);
+    request->status = plan_answer(scene_plan(), REFUSAL_ORG_CAP_REACHED);
     ASSERT_COUNT(scene_plan()->step_count, 0);
 }
 

@@ -62,7 +62,7 @@ static void edit(void) {
     scene_pool(str("'maxWorkers': %d%s", 2 + (int)roll(10), pool_extras));
 }
 
-static void set_standing(Worker *worker, WorkerLifecycle lifecycle) {
+static void set_lifecycle(Worker *worker, WorkerLifecycle lifecycle) {
     if (worker->lifecycle.state == WORKER_HOT)
         scene.org->active_at = scene.at.now;
     SCENE_CHANGE(worker, worker->lifecycle = lifecycle);
@@ -78,7 +78,7 @@ static void client_claims(void) {
     CHECK(is_sound(worker, worker->profile) && !worker->lifecycle.session.text[0]);
     const SessionTerms terms = {
         {"hash"}, 5 * MINUTE, roll(4) ? TTL_INHERITED : roll(3) * MINUTE, NULL};
-    set_standing(worker, transition_claim(worker, &terms, scene.at.now).to);
+    set_lifecycle(worker, transition_claim(worker, &terms, scene.at.now).to);
 }
 
 static void kubelet_acts(void) {
@@ -108,7 +108,7 @@ static void something_happens(void) {
     else if (event < 11)
         client_claims();
     else if (event < 15 && hot)
-        set_standing(hot, release_transition(hot, scene.at.now).to);
+        set_lifecycle(hot, release_transition(hot, scene.at.now).to);
     else if (event < 16)
         edit();
     else if (event < 21)
@@ -150,14 +150,14 @@ static void spawn(const Step *step) {
         worker->lifecycle.request = step->request->name;
 }
 
-static void carry_out(const Step *step) {
+static void carry_out(const Plan *plan, const Step *step) {
     switch (step->kind) {
     case STEP_MOVE:
         check_move(step->worker, &step->transition);
-        set_standing(step->worker, step->transition.to);
+        set_lifecycle(step->worker, step->transition.to);
         break;
     case STEP_ACTIVATE:
-        step->worker->activation = ACTIVATION_DONE;
+        scene_set_activation(step->worker, ACTIVATION_DONE);
         break;
     case STEP_DELETE:
         CHECK(step->worker->lifecycle.state == WORKER_RETIRED);
@@ -167,7 +167,7 @@ static void carry_out(const Step *step) {
         spawn(step);
         break;
     case STEP_ANSWER:
-        step->request->answer = plan_answer(scene.org, step->refusal);
+        step->request->status = plan_answer(plan, step->code);
         break;
     case STEP_DROP:
         scene_remove_request(step->request);
@@ -189,7 +189,7 @@ static Millis reconcile(bool reliably) {
     }
     size_t done = reliably || roll(4) ? plan->step_count : (size_t)roll((int64_t)plan->step_count);
     for (size_t i = 0; i < done; i++)
-        carry_out(&plan->steps[i]);
+        carry_out(plan, &plan->steps[i]);
     return scene.at.now;
 }
 

@@ -42,7 +42,7 @@ Test(starts, are_activated_from_the_moment_they_have_an_address) {
     scene_boot(worker);
     scene_unready(worker, 0);
     cr_assert(step_for(scene_plan(), STEP_ACTIVATE, worker));
-    worker->activation = ACTIVATION_DONE;
+    scene_set_activation(worker, ACTIVATION_DONE);
     apply(worker);
     ASSERT_COUNT(worker->lifecycle.state, WORKER_ACTIVATING);
     apply(worker);
@@ -64,7 +64,7 @@ Test(starts, that_a_dead_shim_never_takes_are_parked_and_not_repeated) {
     const WorkerRequest *request = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
     Worker *worker = reserved_for(request);
     scene_boot(worker);
-    worker->activation = ACTIVATION_DONE;
+    scene_set_activation(worker, ACTIVATION_DONE);
     apply(worker);
     ASSERT_COUNT(scene_plan()->step_count, 0);
     scene.at.now = scene_plan()->review_at;
@@ -80,21 +80,22 @@ Test(starts, fail_on_a_timeout_an_exit_a_refusal_or_changed_resources) {
     Worker *refusing = scene_worker(WORKER_ACTIVATING, DEFAULT_PROFILE, 0);
     Worker *resized = scene_worker(WORKER_IDLE, DEFAULT_PROFILE, 0);
     SCENE_CHANGE(crashed, crashed->pod_status.exited = true);
-    refusing->activation = ACTIVATION_REFUSED;
+    scene_set_activation(refusing, ACTIVATION_REFUSED);
     resized->pod_status.resized = true;
-    const Worker *const doomed[] = {slow, crashed, refusing, resized};
-    for (size_t i = 0; i < COUNT_OF(doomed); i++)
-        ASSERT_MOVE(scene_plan(), doomed[i], CAUSE_START_FAILED);
+    const Worker *const failed[] = {slow, crashed, refusing, resized};
+    for (size_t i = 0; i < COUNT_OF(failed); i++)
+        ASSERT_MOVE(scene_plan(), failed[i], CAUSE_START_FAILED);
 }
 
 Test(starts, back_off_after_a_failure_until_the_version_changes) {
-    const Notice cause = notice_of(REFUSAL_START_FAILED, "Error", "it crashed");
-    org_set_failure(scene.org, &cause, scene.at.now);
-    scene.org->failure.retry_at = scene.at.now + SECOND;
+    Worker *crashed = scene_worker(WORKER_IDLE, DEFAULT_PROFILE, 0);
+    history_note_failure(&scene.history, crashed,
+                         refusal_new(REFUSAL_START_FAILED, "Error", "it crashed"), scene.at.now);
+    scene_remove_worker(crashed);
     scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
     ASSERT_COUNT(steps_of(scene_plan(), STEP_SPAWN), 0);
-    ASSERT_COUNT(scene_plan()->review_at, scene.at.now + SECOND);
-    ASSERT_TEXT(plan_answer(scene.org, REFUSAL_NONE).reason, "Error");
+    ASSERT_COUNT(scene_plan()->review_at, scene.at.now + 500);
+    ASSERT_TEXT(plan_answer(scene_plan(), REFUSAL_NONE).progress.reason, "Error");
 
     scene_org("'image': 'worker:2'");
     const WorkerRequest *fresh = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
@@ -175,7 +176,7 @@ Test(prewarming, says_what_holds_it_back) {
     scene_parked(0);
     const Plan *plan = scene_plan();
     ASSERT_COUNT(plan->prewarming.missing, 1);
-    ASSERT_TEXT(prewarm_notice(scene.org, &plan->prewarming).reason, "OrgCapReached");
+    ASSERT_TEXT(prewarm_condition(scene.org, &plan->prewarming).reason, "OrgCapReached");
 }
 
 Test(prewarming, takes_note_of_a_worker_that_dies_young_and_unused) {

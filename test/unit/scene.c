@@ -13,12 +13,26 @@ static void scene_end(void *unused) {
         scene_remove_worker(scene.org->unowned_workers);
     while (scene.org->requests)
         scene_remove_request(scene.org->requests);
+    free(scene.history.failure);
     org_free(scene.org);
     pool_free(scene.pool);
 }
 
+void scene_set_activation(Worker *worker, Activation activation) {
+    worker->userdata = (void *)(uintptr_t)activation;
+}
+
+static Activation activation_of(const Worker *worker) {
+    return (Activation)(uintptr_t)worker->userdata;
+}
+
 void scene_begin(void) {
-    scene.at = (PlanInputs){.now = START_OF_TIME, .may_reap = true, .may_prewarm = true};
+    scene.history = (StartHistory){0};
+    scene.at = (PlanInputs){.now = START_OF_TIME,
+                            .may_reap = true,
+                            .may_prewarm = true,
+                            .history = &scene.history,
+                            .activation_of = activation_of};
     scene.pool = pool_new("space", "pool");
     scene.org = org_new(scene.pool, "acme", "org-uid");
     scratch_keep(&scene, scene_end);

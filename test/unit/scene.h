@@ -17,6 +17,7 @@ typedef struct Scene {
     Pool *pool;
     Org *org;
     PlanInputs at;
+    StartHistory history;
 } Scene;
 
 extern Scene scene;
@@ -44,6 +45,7 @@ Worker *scene_parked(Millis age);
 
 /* The pod gets an address and is Ready. */
 void scene_boot(Worker *worker);
+void scene_set_activation(Worker *worker, Activation activation);
 void scene_unready(Worker *worker, Millis age);
 
 /* A request that arrived `age` ago, with an hour to go. */

@@ -1,0 +1,47 @@
+#include "policy/backoff.h"
+
+#include "policy/match.h"
+
+#define FIRST_PAUSE ((Millis)500)
+#define LONGEST_PAUSE (30 * SECOND)
+
+/* A worker that lasts this long after its activation was a good start. */
+#define PROBATION MINUTE
+
+Millis backoff_until(const Backoff *backoff, const Org *org) {
+    return text_equal(backoff->version.text, org->version.text) ? backoff->until : 0;
+}
+
+/* Workers that were starting together count as one failure. */
+static void lengthen(Backoff *backoff, const Worker *worker, Millis now) {
+    if (!backoff_until(backoff, worker->org))
+        *backoff = (Backoff){.version = worker->org->version};
+    backoff->failures += worker->seen_at >= backoff->until;
+    backoff->until = now + backoff_delay(backoff->failures, FIRST_PAUSE, LONGEST_PAUSE);
+}
+
+void history_note_success(StartHistory *history) {
+    free(TAKE(history->failure));
+    history->failed_starts = (Backoff){0};
+}
+
+void history_note_trouble(StartHistory *history, const Org *org, Refusal error, Millis now) {
+    free(history->failure);
+    history->failure = NEW(StartFailure, org->version, now, error);
+}
+
+void history_note_failure(StartHistory *history, const Worker *worker, Refusal error, Millis now) {
+    history_note_trouble(history, worker->org, error, now);
+    lengthen(&history->failed_starts, worker, now);
+}
+
+bool is_early_loss(const Worker *worker, Cause cause, Millis now) {
+    return (cause == CAUSE_EXITED || cause == CAUSE_TOO_OLD) && !worker->lifecycle.epoch &&
+           now < worker->lifecycle.activated_at + PROBATION && match_is_current(worker);
+}
+
+void history_note_early_loss(StartHistory *history, const Worker *worker, Millis now) {
+    if (worker->seen_at > history->early_losses.until + PROBATION)
+        history->early_losses = (Backoff){0};
+    lengthen(&history->early_losses, worker, now);
+}

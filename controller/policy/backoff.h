@@ -1,0 +1,33 @@
+/* How long an org's starts pause after failures. The leader keeps the history; these are its rules.
+ */
+#pragma once
+
+#include "model/org.h"
+#include "model/transition.h"
+
+/* A run of failures at one version. A new version starts without a pause. */
+typedef struct Backoff {
+    Version version;
+    unsigned failures;
+    Millis until;
+} Backoff;
+
+typedef struct StartHistory {
+    StartFailure *failure; /* the latest; NULL since the last success */
+    Backoff failed_starts; /* holds back every start */
+    Backoff early_losses;  /* holds back prewarm only */
+} StartHistory;
+
+/* When the pause ends for this org; 0 if there is none. */
+Millis backoff_until(const Backoff *backoff, const Org *org);
+
+void history_note_success(StartHistory *history);
+void history_note_failure(StartHistory *history, const Worker *worker, Refusal error, Millis now);
+
+/* For a start that is stuck but has not failed: it shows in the status, and pauses nothing. */
+void history_note_trouble(StartHistory *history, const Org *org, Refusal error, Millis now);
+
+/* Whether a worker that is retired for this cause started well, and was lost unused soon after.
+ * Prewarm would replace such workers without end. */
+bool is_early_loss(const Worker *worker, Cause cause, Millis now);
+void history_note_early_loss(StartHistory *history, const Worker *worker, Millis now);

@@ -1,0 +1,24 @@
+/* What the orgs of a pool must share, and how fast it is handed out. */
+#pragma once
+
+#include "model/pool.h"
+
+/* An org waits in each of its pool's queues for one of these. */
+typedef enum PoolQueue {
+    POOL_QUEUE_ROOM,    /* a place under the pool's cap, for a request */
+    POOL_QUEUE_REAP,    /* the version reaper's next retirement */
+    POOL_QUEUE_PREWARM, /* the next start that nobody is waiting for */
+} PoolQueue;
+
+enum {
+    POOL_QUEUES = POOL_QUEUE_PREWARM + 1
+};
+
+typedef struct PoolPacing {
+    Millis served_at[POOL_QUEUES]; /* on the steady clock; 0 before the first time */
+    int64_t deferred;              /* requests of all orgs that will want a place, and have none */
+} PoolPacing;
+
+/* How long until the queue's next org may be served: 0 or less if now, and NEVER if time alone will
+ * not do. `now` is on the steady clock. */
+Millis pacing_delay(const Pool *pool, const PoolPacing *pacing, PoolQueue queue, Millis now);
