@@ -37,7 +37,7 @@ static Volley *bare_creates(int round) {
     for (size_t i = 0; i < ACQUIRES; i++) {
         Shot *create = &creates->shots[i];
         AUTO(json_free)
-        Json *pod = stage_pod(fleet, fleet_org_named(fleet, world_namespace(), "warm-0"),
+        Json *pod = stage_pod(fleet, fleet_org_named(fleet, test_namespace(), "warm-0"),
                               str("bare-%d-%zu", round, i));
         json_object_object_del(JSON_AT(pod, "metadata", "labels"), LABEL_POOL);
         *create = shot_creating(PODS, pod);

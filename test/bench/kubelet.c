@@ -35,7 +35,7 @@ static void report_starts(const char *args, const char *order) {
     AUTO(fleet_free) Fleet *fleet = stage_observe(NULL, NULL);
     Samples added = {0}, whole = {0};
     for (size_t i = 0; i < STARTS; i++) {
-        const Org *org = fleet_org_named(fleet, world_namespace(), str("org-%zu", i));
+        const Org *org = fleet_org_named(fleet, test_namespace(), str("org-%zu", i));
         Volley *acquire = volley_start(
             volley_of(1, shot_at_org(EVHTTP_REQ_POST, "org", i, "sessions", 201)), caller);
         RUN_UNTIL(addressed_worker(org));

@@ -16,7 +16,7 @@ Shot shot_at_org(enum evhttp_cmd_type method, const char *prefix, size_t index, 
     return (Shot){
         .method = method,
         .expected = expected,
-        .path = str("/v1/namespaces/%s/orgs/%s-%zu/%s", world_namespace(), prefix, index, path)};
+        .path = str("/v1/namespaces/%s/orgs/%s-%zu/%s", test_namespace(), prefix, index, path)};
 }
 
 Volley *acquires_new(size_t count, const char *prefix, size_t orgs) {
@@ -93,7 +93,7 @@ static Volley *moves_to(const Baseline *baseline, WorkerState state) {
     const SessionTerms terms = {{"0123456789abcdef0123456789abcdef"},
                                 5 * MINUTE,
                                 TTL_INHERITED,
-                                str("system:serviceaccount:%s:gateway", world_namespace())};
+                                str("system:serviceaccount:%s:gateway", test_namespace())};
     Volley *patches = volley_new(baseline->count);
     for (size_t i = 0; i < baseline->count; i++) {
         const Worker *worker = baseline->workers[i];

@@ -54,7 +54,7 @@ void stage_orgs(const char *prefix, size_t count, const char *fields) {
         const char *org = str("{'apiVersion': 'hotpool.dev/v1alpha1', 'kind': 'Org', 'metadata': "
                               "{'name': '%s'}, 'spec': {'pool': '" POOL "', %s}}",
                               name, text_or(fields, ""));
-        if (!fleet_org_named(fleet, world_namespace(), name))
+        if (!fleet_org_named(fleet, test_namespace(), name))
             creates->shots[creates->count++] = shot_creating(ORGS, scratch_json(org));
     }
     volley_run(creates, crowd_at(target_of_api(), SEEDING_CLIENTS));
@@ -176,14 +176,14 @@ Fleet *stage_observe(const FleetListener *listener, void *context) {
     if (!kube)
         kube = kube_client_new(
             allocated(kube_config_load(cluster_path("kubeconfig"), NULL, &(Error){0})));
-    Fleet *fleet = fleet_new(&(FleetOptions){kube, world_namespace(), world_namespace(),
+    Fleet *fleet = fleet_new(&(FleetOptions){kube, test_namespace(), test_namespace(),
                                              listener ? listener : &DEAF, context});
     RUN_UNTIL(fleet_synced(fleet));
     return fleet;
 }
 
 Pool *stage_pool_in(const Fleet *fleet) {
-    return fleet_pool(fleet, str("%s/" POOL, world_namespace()));
+    return fleet_pool(fleet, str("%s/" POOL, test_namespace()));
 }
 
 bool org_has_prefix(const Org *org, const char *prefix) {

@@ -6,7 +6,7 @@
 #include "support/harness.h"
 
 /* A benchmark is a test with a cluster to itself, which test/bench/run.sh provides. */
-#define BENCHMARKS(name) TestSuite(name, .init = world_begin, .fini = stage_end)
+#define BENCHMARKS(name) TestSuite(name, .init = fixture_set_up, .fini = stage_end)
 void stage_end(void);
 
 /* Creates the pool of manifests/examples/pool.yaml, with room for all and a TTL of a day. Without

@@ -66,7 +66,7 @@ static void report_hand_over(const Server *shim, size_t waiters, const char *siz
 static void report_floor_edit(const Fleet *fleet, const char *size) {
     Samples times = {0};
     for (int i = 0; i <= FLOOR_EDITS; i++) {
-        const Org *org = fleet_org_named(fleet, world_namespace(), str("floor-%d", i));
+        const Org *org = fleet_org_named(fleet, test_namespace(), str("floor-%d", i));
         double started = clock_seconds();
         stage_edit(ORGS, org->name, "{'defaultWorkerMinHotIdle': 0}");
         RUN_UNTIL(org->workers[WORKER_HOT_IDLE].count == 0);

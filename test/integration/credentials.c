@@ -43,7 +43,7 @@ static const KeyPair *authority_new(Validity validity) {
 }
 
 static const KeyPair *serving_new(const KeyPair *authority, Validity validity) {
-    return scratch_keep(key_pair_new_serving(authority, world_namespace(), validity), release_pair);
+    return scratch_keep(key_pair_new_serving(authority, test_namespace(), validity), release_pair);
 }
 
 static const char *pem_of(const KeyPair *pair) {
@@ -67,7 +67,7 @@ static Server *tls_shim_start(bool unready) {
 }
 
 static void trust(Server *shim, const char *authority) {
-    shim->ca = file_create(world_path(str("%.8s.crt", random_hex().text)), authority);
+    shim->ca = file_create(test_path(str("%.8s.crt", random_hex().text)), authority);
 }
 
 /* Whether a new connection verifies; without a token, the answer is then 401. */
@@ -118,7 +118,7 @@ Test(credentials, the_published_ca_is_repaired_and_a_restart_writes_nothing) {
 }
 
 Test(credentials, the_ca_is_published_beside_a_pool_in_another_namespace) {
-    const char *system = str("%s-system", world_namespace());
+    const char *system = str("%s-system", test_namespace());
     ASSERT_STATUS(
         api_call("POST", "/api/v1/namespaces", str("{'metadata': {'name': '%s'}}", system)), 201);
     controller_start(&(ServerOptions){.flags = WORDS("--system-namespace", system)});
@@ -128,7 +128,7 @@ Test(credentials, the_ca_is_published_beside_a_pool_in_another_namespace) {
 }
 
 Test(credentials, the_ca_is_no_longer_watched_in_a_namespace_whose_last_pool_has_gone) {
-    const char *system = str("%s-system", world_namespace());
+    const char *system = str("%s-system", test_namespace());
     ASSERT_STATUS(
         api_call("POST", "/api/v1/namespaces", str("{'metadata': {'name': '%s'}}", system)), 201);
     Server *controller =

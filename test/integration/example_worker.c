@@ -126,7 +126,7 @@ Test(example_worker, late_and_repeated_hooks_spare_the_next_session_even_if_epoc
 
 Test(example_worker, reaches_no_file) {
     start_worker();
-    const char *path = world_path("escape.db");
+    const char *path = test_path("escape.db");
     const char *const attempts[] = {str("ATTACH '%s' AS disk", path), str("VACUUM INTO '%s'", path),
                                     "PRAGMA temp_store = FILE", "SELECT load_extension('none')"};
     for (size_t i = 0; i < COUNT_OF(attempts); i++)

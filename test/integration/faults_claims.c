@@ -6,7 +6,7 @@ static Server *shim, *controller;
 
 /* Workers expire as they are parked, so the floor alone says how many stay. */
 static void begin(void) {
-    world_begin();
+    fixture_set_up();
     pool_create("{'defaultTTL': '0s'}");
     org_create("acme", "{'defaultWorkerMinHotIdle': 2}");
     controller_proxy = proxy_start();
@@ -15,7 +15,7 @@ static void begin(void) {
     shim = shim_start(&shim_proxy->through);
 }
 
-TestSuite(faulty_claims, .init = begin, .fini = world_end);
+TestSuite(faulty_claims, .init = begin, .fini = fixture_tear_down);
 
 static void drop_floor(void) {
     api_patch(ORGS, "acme", "{'spec': {'defaultWorkerMinHotIdle': 0}}");

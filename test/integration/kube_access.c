@@ -30,13 +30,13 @@ static void issue_certificate(void) {
     Process *openssl =
         RUN("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
             "-nodes", "-subj", "/CN=tester/O=system:masters", "-CA", cluster_path("ca.crt"),
-            "-CAkey", cluster_path("ca.key"), "-keyout", world_path("client.key"), "-out",
-            world_path("client.crt"));
+            "-CAkey", cluster_path("ca.key"), "-keyout", test_path("client.key"), "-out",
+            test_path("client.crt"));
     cr_assert(openssl->status == 0, "%s", process_output(openssl));
 }
 
 static void plugin_will_say(const char *status) {
-    file_create(world_path("credential"),
+    file_create(test_path("credential"),
                 json_text(scratch_json(str("{'kind': 'ExecCredential', 'status': %s,"
                                            " 'apiVersion': 'client.authentication.k8s.io/v1'}",
                                            status))));
@@ -44,18 +44,18 @@ static void plugin_will_say(const char *status) {
 
 /* The plugin notes each run in the file `runs`, and then runs `script` in the test's folder. */
 static KubeClient *client_with_plugin(const char *script) {
-    chmod(file_create(world_path("plugin"),
+    chmod(file_create(test_path("plugin"),
                       str("#!/bin/sh\ncd \"$1\"\necho \"$MARK $KUBERNETES_EXEC_INFO\" >>runs\n%s\n",
                           script)),
           0700);
     return client_from(kubeconfig_with(
         NULL, str("exec: {apiVersion: client.authentication.k8s.io/v1, command: ./plugin,"
                   " args: ['%s'], env: [{name: MARK, value: marked}], provideClusterInfo: true}",
-                  world_path(""))));
+                  test_path(""))));
 }
 
 static size_t plugin_runs(void) {
-    return occurrences(file_text(world_path("runs")), "marked");
+    return occurrences(file_text(test_path("runs")), "marked");
 }
 
 Test(kube_access, refuses_a_server_that_its_ca_did_not_sign) {
@@ -90,40 +90,40 @@ Test(kube_access, presents_a_certificate_from_files_or_inline) {
                  200);
     ASSERT_COUNT(probe_with(NULL, "")->status, 403);
     const char *ca = str("certificate-authority-data: %s", base64_of(cluster_path("ca.crt")));
-    const char *user =
-        str("client-certificate-data: %s, client-key-data: %s", base64_of(world_path("client.crt")),
-            base64_of(world_path("client.key")));
+    const char *user = str("client-certificate-data: %s, client-key-data: %s",
+                           base64_of(test_path("client.crt")), base64_of(test_path("client.key")));
     ASSERT_COUNT(probe_with(ca, user)->status, 200);
 }
 
 Test(kube_access, reads_a_replaced_service_account_token_when_the_old_one_is_refused) {
     setenv("KUBERNETES_SERVICE_HOST", "127.0.0.1", true);
     setenv("KUBERNETES_SERVICE_PORT", strrchr(cluster_fact("server"), ':') + 1, true);
-    file_create(world_path("ca.crt"), file_text(cluster_path("ca.crt")));
-    file_create(world_path("namespace"), "own");
-    file_create(world_path("token"), "revoked");
+    file_create(test_path("ca.crt"), file_text(cluster_path("ca.crt")));
+    file_create(test_path("namespace"), "own");
+    file_create(test_path("token"), "revoked");
     Error error;
     KubeConfig *config = memory_zeroed(1, sizeof *config);
-    cr_assert(kube_config_from_pod(config, world_path(""), &error), "%s", error.message);
+    cr_assert(kube_config_from_pod(config, test_path(""), &error), "%s", error.message);
     ASSERT_TEXT(kube_config_namespace(config), "own");
     AUTO(kube_client_free) KubeClient *client = kube_client_new(config);
     ASSERT_COUNT(probe(client)->outcome, KUBE_UNSENT);
-    file_create(world_path("token"), str("%s\r\n", cluster_fact("token")));
+    file_create(test_path("token"), str("%s\r\n", cluster_fact("token")));
     ASSERT_COUNT(probe(client)->status, 200);
 }
 
 Test(kube_access, runs_a_plugin_once_and_beside_the_loop) {
     plugin_will_say(str("{'token': '%s'}", cluster_fact("token")));
     KubeClient *client = client_with_plugin("until [ -e go ]; do sleep 0.05; done; cat credential");
-    Outcome *first = KUBE_START(client, .name = "a"), *second = KUBE_START(client, .name = "b");
+    TestKubeCall *first = KUBE_START(client, .name = "a"),
+                 *second = KUBE_START(client, .name = "b");
     ASSERT_COUNT(probe_with(NULL, NULL)->status, 200);
     cr_assert_not(first->done);
-    file_create(world_path("go"), "");
-    ASSERT_COUNT(outcome_wait(first)->status, 404);
-    ASSERT_COUNT(outcome_wait(second)->status, 404);
+    file_create(test_path("go"), "");
+    ASSERT_COUNT(test_kube_wait(first)->status, 404);
+    ASSERT_COUNT(test_kube_wait(second)->status, 404);
     ASSERT_COUNT(probe(client)->status, 200);
     ASSERT_COUNT(plugin_runs(), 1);
-    ASSERT_CONTAINS(file_text(world_path("runs")), cluster_fact("server"));
+    ASSERT_CONTAINS(file_text(test_path("runs")), cluster_fact("server"));
 }
 
 Test(kube_access, runs_a_plugin_again_after_a_401_and_at_expiry) {
@@ -140,8 +140,8 @@ Test(kube_access, runs_a_plugin_again_after_a_401_and_at_expiry) {
 Test(kube_access, takes_a_certificate_from_a_plugin) {
     issue_certificate();
     plugin_will_say(json_text(scratch_tree(
-        JSON_OBJECT({"clientCertificateData", json_string(file_text(world_path("client.crt")))},
-                    {"clientKeyData", json_string(file_text(world_path("client.key")))}))));
+        JSON_OBJECT({"clientCertificateData", json_string(file_text(test_path("client.crt")))},
+                    {"clientKeyData", json_string(file_text(test_path("client.key")))}))));
     ASSERT_COUNT(probe(client_with_plugin("cat credential"))->status, 200);
 }
 

@@ -9,17 +9,17 @@ static Json *named(const char *name) {
         str("{'apiVersion': 'v1', 'kind': 'ConfigMap', 'metadata': {'name': '%s'}}", name));
 }
 
-static Outcome *create(KubeClient *client, const char *name) {
+static TestKubeCall *create(KubeClient *client, const char *name) {
     return KUBE_START(client, .verb = KUBE_CREATE, .body = named(name));
 }
 
 Test(kube_client, tells_the_outcomes_apart) {
     KubeClient *client = client_from(NULL);
-    const KubeReply *created = outcome_wait(create(client, "a"));
+    const KubeReply *created = test_kube_wait(create(client, "a"));
     ASSERT_TEXT(JSON_STRING(created->object, "metadata", "name"), "a");
-    ASSERT_COUNT(outcome_wait(create(client, "a"))->outcome, KUBE_CONFLICT);
+    ASSERT_COUNT(test_kube_wait(create(client, "a"))->outcome, KUBE_CONFLICT);
     ASSERT_COUNT(KUBE(client, .name = "b")->outcome, KUBE_NOT_FOUND);
-    const KubeReply *refused = outcome_wait(create(client, "Not A Name"));
+    const KubeReply *refused = test_kube_wait(create(client, "Not A Name"));
     ASSERT_COUNT(refused->outcome, KUBE_REFUSED);
     ASSERT_CONTAINS(refused->message, "Not A Name");
 
@@ -34,7 +34,7 @@ Test(kube_client, tells_the_outcomes_apart) {
 
 Test(kube_client, never_takes_an_empty_name_for_the_collection) {
     KubeClient *client = client_from(NULL);
-    outcome_wait(create(client, "a"));
+    test_kube_wait(create(client, "a"));
     cr_assert(KUBE(client, .verb = KUBE_DELETE, .name = "")->outcome != KUBE_OK);
     cr_assert(KUBE(client, .verb = KUBE_DELETE, .name = "..")->outcome != KUBE_OK);
     cr_assert(api_get(CONFIG_MAPS, "a"));
@@ -45,7 +45,7 @@ Test(kube_client, does_not_believe_a_conflict_with_its_own_resent_write) {
     KubeClient *client = client_from(proxy->through.kubeconfig);
     KUBE(client, .name = "opens-the-connection");
     proxy_inject(proxy, "'fault': 'lose', 'times': 1");
-    ASSERT_COUNT(outcome_wait(create(client, "a"))->outcome, KUBE_UNKNOWN);
+    ASSERT_COUNT(test_kube_wait(create(client, "a"))->outcome, KUBE_UNKNOWN);
     cr_assert(api_get(CONFIG_MAPS, "a"));
 }
 
@@ -53,7 +53,7 @@ Test(kube_client, knows_whether_a_failed_write_may_have_been_applied) {
     FaultProxy *proxy = proxy_start();
     KubeClient *client = client_from(proxy->through.kubeconfig);
     proxy_inject(proxy, "'fault': 'lose', 'status': 500, 'times': 1");
-    ASSERT_COUNT(outcome_wait(create(client, "a"))->outcome, KUBE_UNKNOWN);
+    ASSERT_COUNT(test_kube_wait(create(client, "a"))->outcome, KUBE_UNKNOWN);
     proxy_inject(proxy, "'fault': 'hold'");
     const KubeReply *reply = KUBE(client, .verb = KUBE_DELETE, .name = "a", .timeout = SECOND);
     cr_assert(reply->timed_out);
@@ -63,7 +63,7 @@ Test(kube_client, knows_whether_a_failed_write_may_have_been_applied) {
 Test(kube_client, waits_out_retry_after) {
     FaultProxy *proxy = proxy_start();
     proxy_inject(proxy, "'fault': 'refuse', 'status': 429, 'retryAfter': 2, 'times': 1");
-    ASSERT_COUNT(outcome_wait(create(client_from(proxy->through.kubeconfig), "a"))->status, 201);
+    ASSERT_COUNT(test_kube_wait(create(client_from(proxy->through.kubeconfig), "a"))->status, 201);
     Json *calls = proxy_calls(proxy, "create", NULL, NULL);
     ASSERT_COUNT(json_count(calls), 2);
     cr_assert(JSON_INT(json_item(calls, 1), "at") - JSON_INT(json_item(calls, 0), "at") >= 1999);
@@ -73,7 +73,7 @@ Test(kube_client, bounds_a_lane_without_holding_up_another) {
     FaultProxy *proxy = proxy_start();
     KubeClient *client = client_from(proxy->through.kubeconfig);
     proxy_inject(proxy, "'fault': 'hold', 'verb': 'create'");
-    Outcome *outcomes[12];
+    TestKubeCall *outcomes[12];
     for (size_t i = 0; i < COUNT_OF(outcomes); i++)
         outcomes[i] = create(client, str("m%zu", i));
     EVENTUALLY(proxy_count(proxy, "create", NULL) == 8);

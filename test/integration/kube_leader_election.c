@@ -43,7 +43,7 @@ static Json *lease_spec(void) {
 }
 
 Test(kube_lease, has_one_leader_who_hands_over_by_resigning) {
-    Contender *a = contend(NULL, world_namespace()), *b = contend(NULL, world_namespace());
+    Contender *a = contend(NULL, test_namespace()), *b = contend(NULL, test_namespace());
     EVENTUALLY(a->gains + b->gains);
     Contender *leader = a->gains ? a : b, *standby = a->gains ? b : a;
     const char *renewed = JSON_STRING(lease_spec(), "renewTime");
@@ -63,7 +63,7 @@ Test(kube_lease, times_another_holder_by_its_own_clock) {
                "{'spec': {'holderIdentity': 'other', 'leaseDurationSeconds': 2,"
                " 'renewTime': '2001-01-01T00:00:00.000000Z'}}");
     Millis started = clock_steady();
-    Contender *contender = contend(NULL, world_namespace());
+    Contender *contender = contend(NULL, test_namespace());
     EVENTUALLY(contender->gains);
     cr_assert(clock_steady() - started >= 2 * SECOND);
 
@@ -74,7 +74,7 @@ Test(kube_lease, times_another_holder_by_its_own_clock) {
 
 Test(kube_lease, goes_on_leading_through_a_lost_reply_and_a_deletion) {
     FaultProxy *proxy = proxy_start();
-    Contender *contender = contend(proxy->through.kubeconfig, world_namespace());
+    Contender *contender = contend(proxy->through.kubeconfig, test_namespace());
     EVENTUALLY(contender->gains);
     proxy_inject(proxy, "'fault': 'lose', 'verb': 'update', 'times': 1");
     EVENTUALLY(proxy_count(proxy, "update", NULL) >= 3 &&
@@ -86,7 +86,7 @@ Test(kube_lease, goes_on_leading_through_a_lost_reply_and_a_deletion) {
 
 Test(kube_lease, waits_for_its_namespace) {
     FaultProxy *proxy = proxy_start();
-    const char *namespace = str("%s-late", world_namespace());
+    const char *namespace = str("%s-late", test_namespace());
     Contender *contender = contend(proxy->through.kubeconfig, namespace);
     EVENTUALLY(proxy_count(proxy, "create", "leases") >= 2);
     ASSERT_COUNT(contender->gains, 0);
@@ -97,7 +97,7 @@ Test(kube_lease, waits_for_its_namespace) {
 Test(kube_events, folds_repeats_into_one_event) {
     FaultProxy *proxy = proxy_start();
     EventRecorder *recorder = event_recorder_new(client_from(proxy->through.kubeconfig), "test");
-    KubeEvent event = {"v1", "Pod", world_namespace(), "a", "uid", true, "Trouble", "first"};
+    KubeEvent event = {"v1", "Pod", test_namespace(), "a", "uid", true, "Trouble", "first"};
     event_record(recorder, &event);
     EVENTUALLY(json_count(api_list(EVENTS, NULL)) == 1);
     for (int i = 2; i <= 1000; i++) {

@@ -53,9 +53,9 @@ Test(limits, deeply_nested_json_is_refused) {
 Test(limits, unfinished_requests_cannot_take_the_memory) {
     Server *shim = start((ServerOptions){0});
     /* Were they all kept, these would take 400 MB. */
-    Raw **crowd = raw_crowd(
+    Raw **connections = raw_open_many(
         shim->url, 500, str("%s%s", request_line("GET", "acme", "ready"), repeated("a:\n", 7000)));
-    EVENTUALLY(raw_crowd_count(crowd, "too many large requests") > 400);
+    EVENTUALLY(raw_count_received(connections, "too many large requests") > 400);
     assert_serves(shim);
 }
 
@@ -63,30 +63,30 @@ Test(limits, unfinished_handshakes_cannot_take_the_memory) {
     controller_start(NULL);
     Server *shim = shim_start(&(ServerOptions){
         .flags = WORDS("--listen", "0.0.0.0:0", "--auth", "kubernetes"), .limit = MEMORY_CAP});
-    Raw **crowd = raw_crowd(shim->url, 4000, "\x16\x03");
-    EVENTUALLY(raw_ended(crowd[0]));
+    Raw **connections = raw_open_many(shim->url, 4000, "\x16\x03");
+    EVENTUALLY(raw_ended(connections[0]));
     cr_assert_leq(metric_of(shim, "hotpool_http_connections", "api"), 2050);
-    raw_crowd_close(crowd);
+    raw_close_many(connections);
     EVENTUALLY(metric_of(shim, "hotpool_http_connections", "api") == 0);
 }
 
 Test(limits, waiters_are_capped_for_each_org_and_in_all) {
     Server *shim = start(
         (ServerOptions){.flags = WORDS("--max-waiters", "30", "--max-waiters-per-org", "20")});
-    Raw **first = raw_crowd(shim->url, 20, stream_request("cold"));
-    EVENTUALLY(raw_crowd_count(first, "STARTING") == 20);
+    Raw **first = raw_open_many(shim->url, 20, stream_request("cold"));
+    EVENTUALLY(raw_count_received(first, "STARTING") == 20);
     Call *refused = shim_post(shim, "cold", "sessions", "{'queue': true}");
     ASSERT_CONTAINS(ASSERT_PROBLEM(refused, 429, "too_many_waiters")->text, "already has 20");
     cr_assert(call_header(refused, "Retry-After"));
     assert_serves(shim);
 
-    Raw **second = raw_crowd(shim->url, 10, stream_request("colder"));
-    EVENTUALLY(raw_crowd_count(second, "STARTING") == 10);
+    Raw **second = raw_open_many(shim->url, 10, stream_request("colder"));
+    EVENTUALLY(raw_count_received(second, "STARTING") == 10);
     refused = shim_post(shim, "colder", "ready", NULL);
     ASSERT_CONTAINS(ASSERT_PROBLEM(refused, 429, "too_many_waiters")->text, "30 callers");
     cr_assert(org_is(shim, "acme", "RUNNING"));
 
-    raw_crowd_close(first);
+    raw_close_many(first);
     EVENTUALLY(metric_of(shim, "hotpool_ready_waiters", "") == 10);
     call_await(shim_stream(shim, "colder", "ready", NULL), "status");
 }
@@ -97,21 +97,21 @@ Test(limits, a_flood_of_connections_is_refused_and_leaves_descriptors_for_the_ap
     Call *acquisition = shim_stream(shim, "cold", "sessions", NULL);
     const char *worker = worker_await("cold", "reserved");
 
-    Raw **crowd = raw_crowd(shim->url, 300, stream_request("colder"));
-    EVENTUALLY(raw_crowd_count(crowd, "connections are in use") > 0);
+    Raw **connections = raw_open_many(shim->url, 300, stream_request("colder"));
+    EVENTUALLY(raw_count_received(connections, "connections are in use") > 0);
     ASSERT_STATUS(CALL(.url = str("%s/healthz", shim->health)), 200);
     worker_boot(worker);
     session_of(acquisition, "cold");
     cr_assert_not(contains(server_log(shim), "Too many open files"));
 
-    raw_crowd_close(crowd);
+    raw_close_many(connections);
     EVENTUALLY(shim_call(shim, "GET", "acme", "ready", NULL)->status == 200);
 }
 
 Test(limits, the_soft_limit_on_descriptors_is_raised) {
     Server *shim = start((ServerOptions){.limit = "--nofile=64:1024"});
-    Raw **crowd = raw_crowd(shim->url, 200, stream_request("cold"));
-    EVENTUALLY(raw_crowd_count(crowd, "STARTING") == 200);
+    Raw **connections = raw_open_many(shim->url, 200, stream_request("cold"));
+    EVENTUALLY(raw_count_received(connections, "STARTING") == 200);
 }
 
 static Millis cpu_time(const Server *server) {
@@ -127,14 +127,15 @@ Test(limits, a_shim_out_of_descriptors_rests_and_recovers) {
     struct rlimit usual;
     prlimit(shim->process->pid, RLIMIT_NOFILE, NULL, &usual);
     prlimit(shim->process->pid, RLIMIT_NOFILE, &(struct rlimit){3, usual.rlim_max}, NULL);
-    Raw **crowd = raw_crowd(shim->url, 5, str("%s\r\n", request_line("GET", "acme", "ready")));
+    Raw **connections =
+        raw_open_many(shim->url, 5, str("%s\r\n", request_line("GET", "acme", "ready")));
     EVENTUALLY(contains(server_log(shim), "cannot accept connections"));
     Millis before = cpu_time(shim);
     wait_for(SECOND);
     Millis spent = cpu_time(shim) - before;
 
     prlimit(shim->process->pid, RLIMIT_NOFILE, &usual, NULL);
-    EVENTUALLY(raw_crowd_count(crowd, "RUNNING") == 5);
+    EVENTUALLY(raw_count_received(connections, "RUNNING") == 5);
     cr_assert_lt(spent, 200);
     ASSERT_COUNT(occurrences(server_log(shim), "cannot accept connections"), 1);
 }
@@ -151,7 +152,7 @@ Test(limits, callers_that_leave_at_once_cannot_pile_up_work) {
     Server *shim = start(proxy->through);
     const char *request = futile_renewal(shim);
     proxy_inject(proxy, "'fault': 'hold', 'verb': 'get', 'resource': 'pods'");
-    raw_crowd_close(raw_crowd(shim->url, 3000, request));
+    raw_close_many(raw_open_many(shim->url, 3000, request));
     proxy_await(proxy, "hold");
     cr_assert(org_is(shim, "acme", "RUNNING"));
     EVENTUALLY(metric_of(shim, "hotpool_http_connections", "api") < 10);
@@ -166,12 +167,12 @@ Test(limits, one_orgs_flood_of_calls_does_not_starve_anothers_claim) {
     Server *shim = start(proxy->through);
     const char *request = futile_renewal(shim);
     proxy_inject(proxy, "'fault': 'delay', 'millis': 1000, 'verb': 'get', 'resource': 'pods'");
-    Raw **crowd = raw_crowd(shim->url, 3000, request);
+    Raw **connections = raw_open_many(shim->url, 3000, request);
     proxy_await(proxy, "delay");
 
     acquire(shim, "acme", NULL);
-    cr_assert_lt(raw_crowd_count(crowd, "session_not_found"), 1500);
-    raw_crowd_close(crowd);
+    cr_assert_lt(raw_count_received(connections, "session_not_found"), 1500);
+    raw_close_many(connections);
     proxy_heal(proxy);
 }
 
@@ -186,7 +187,7 @@ Test(limits, a_flood_of_starts_does_not_starve_the_lease_or_a_warm_claim) {
     park(shim, "acme", 1, NULL);
 
     proxy_inject(proxy, "'fault': 'hold', 'verb': 'create', 'resource': 'pods'");
-    raw_crowd(shim->url, 90, str("%s\r\n", request_line("POST", "noisy", "sessions")));
+    raw_open_many(shim->url, 90, str("%s\r\n", request_line("POST", "noisy", "sessions")));
     proxy_await(proxy, "hold");
     ASSERT_TEXT(acquire(shim, "acme", NULL).source, "hot_idle");
     for (int i = 0; i < 2; i++) {
@@ -202,9 +203,9 @@ Test(limits, a_flood_of_starts_does_not_starve_the_lease_or_a_warm_claim) {
 Test(limits, silent_sockets_do_not_hold_up_a_probe) {
     Server *controller = controller_start(NULL);
     server_pause(controller);
-    Raw **crowd = raw_crowd(controller->health, 3000, "");
+    Raw **connections = raw_open_many(controller->health, 3000, "");
     Raw *probe = raw_send(raw_open(controller->health), "GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n");
     server_resume(controller);
     EVENTUALLY_WITHIN(10 * SECOND, contains(raw_text(probe), "200 OK"));
-    raw_crowd_close(crowd);
+    raw_close_many(connections);
 }

@@ -178,14 +178,14 @@ Test(plugin_explain, workers_shows_the_holder_and_takes_kubectls_flags) {
     await_status("globex");
 
     const char *table = printed(PLUGIN("-o=wide", "workers"), 0);
-    ASSERT_CONTAINS(table, str("system:serviceaccount:%s:acme", world_namespace()));
+    ASSERT_CONTAINS(table, str("system:serviceaccount:%s:acme", test_namespace()));
     ASSERT_CONTAINS(table, held.address);
     ASSERT_COUNT(occurrences(table, "\n"), 3);
     const char *gold = printed(PLUGIN("workers", "-l", "tier=gold", "--no-headers"), 0);
     cr_assert(text_after(gold, parked.worker) && !contains(gold, "acme"), "%s", gold);
     const char *hot = printed(PLUGIN("workers", "-lhotpool.dev/state=hot", "--no-headers"), 0);
     cr_assert(text_after(hot, held.worker) && !contains(hot, "globex"), "%s", hot);
-    ASSERT_CONTAINS(printed(PLUGIN("workers", "-A", "globex"), 0), world_namespace());
+    ASSERT_CONTAINS(printed(PLUGIN("workers", "-A", "globex"), 0), test_namespace());
 
     const char *yaml = printed(PLUGIN("workers", "acme", "-o", "yaml"), 0);
     Json *item =

@@ -26,13 +26,13 @@ static Process *run(const Server *shim, const char *script) {
 static Process *run_paused(const Server *shim, const char *then) {
     Process *process =
         run(shim, str("trap 'exit 7' TERM; echo begun; until [ -e %s ]; do sleep 0.1; done; %s",
-                      world_path("proceed"), then));
+                      test_path("proceed"), then));
     EVENTUALLY(contains(process_output(process), "begun\n"));
     return process;
 }
 
 static void proceed(void) {
-    file_create(world_path("proceed"), "");
+    file_create(test_path("proceed"), "");
 }
 
 static void assert_released(void) {
@@ -196,8 +196,8 @@ Test(plugin_run, warm_is_paced_and_tells_of_each_org) {
 }
 
 Test(plugin_run, the_command_keeps_the_descriptors_that_its_user_opened) {
-    const char *url = fleet_of(NULL)->url, *input = file_create(world_path("input"), "given\n");
+    const char *url = fleet_of(NULL)->url, *input = file_create(test_path("input"), "given\n");
     const char *line = str("'%s' -n %s run acme --server %s -- cat /dev/fd/7 7<'%s'",
-                           program("kubectl-hotpool"), world_namespace(), url, input);
+                           program("kubectl-hotpool"), test_namespace(), url, input);
     ASSERT_CONTAINS(printed(process_start("plugin", WORDS("sh", "-c", line)), 0), "given\n");
 }

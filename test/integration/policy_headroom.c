@@ -5,7 +5,7 @@
 
 /* Priority classes have no namespace, so each is named after the test's. */
 static const char *class_of(int value) {
-    const char *name = str("%s-%d", world_namespace(), value);
+    const char *name = str("%s-%d", test_namespace(), value);
     api_call("POST", "/apis/scheduling.k8s.io/v1/priorityclasses",
              str("{'metadata': {'name': '%s'}, 'value': %d}", name, value));
     return name;
@@ -65,7 +65,7 @@ Test(headroom, has_a_workers_size_and_place_and_nothing_else_of_it) {
 
 Test(headroom, passes_restricted_pod_security_even_if_the_template_does_not) {
     ASSERT_STATUS(
-        api_call("PATCH", str("/api/v1/namespaces/%s", world_namespace()),
+        api_call("PATCH", str("/api/v1/namespaces/%s", test_namespace()),
                  "{'metadata': {'labels': {'pod-security.kubernetes.io/enforce': 'restricted'}}}"),
         200);
     start_with_slots(1, "");
@@ -135,7 +135,7 @@ Test(headroom, is_never_created_at_a_priority_that_workers_could_not_preempt) {
 }
 
 Test(headroom, says_what_is_missing_and_recovers) {
-    const char *class = str("%s--5", world_namespace());
+    const char *class = str("%s--5", test_namespace());
     pool_create_hookless(IMAGE_EMPTY, str("{%s}", headroom_of(1, class)));
     controller_start(NULL);
     EVENTUALLY(contains(complaint(), class));

@@ -29,7 +29,7 @@ static const char *mirror;
 static void serve_file(struct evhttp_request *request, void *context) {
     (void)context;
     downloads++;
-    int file = open(world_path(evhttp_request_get_uri(request)), O_RDONLY | O_CLOEXEC);
+    int file = open(test_path(evhttp_request_get_uri(request)), O_RDONLY | O_CLOEXEC);
     if (file >= 0) {
         evbuffer_read(evhttp_request_get_output_buffer(request), file, 4096);
         close(file);
@@ -42,7 +42,7 @@ static void close_mirror(void *http) {
 }
 
 static void open_mirror(void) {
-    ASSERT_COUNT(RUN("sh", "-c", MAKE_MACHINE_AND_MIRROR, world_path(""))->status, 0);
+    ASSERT_COUNT(RUN("sh", "-c", MAKE_MACHINE_AND_MIRROR, test_path(""))->status, 0);
     struct evhttp *http = scratch_keep(evhttp_new(loop_base()), close_mirror);
     evhttp_set_gencb(http, serve_file, NULL);
     int listener = evhttp_bound_socket_get_fd(evhttp_bind_socket_with_handle(http, "127.0.0.1", 0));
@@ -52,7 +52,7 @@ static void open_mirror(void) {
 }
 
 static const Process *on_machine(const char *script) {
-    return RUN("env", "-i", str("PATH=%s", world_path("path")), str("HOME=%s", world_path("")),
+    return RUN("env", "-i", str("PATH=%s", test_path("path")), str("HOME=%s", test_path("")),
                str("KUBE_MIRROR=%s", mirror), str("ETCD_MIRROR=%s", mirror), "bash", "-ec", script);
 }
 
@@ -79,7 +79,7 @@ Test(setup, installs_nothing_from_a_bad_download) {
         "echo >>~/v3.5.21/$(cd ~/v3.5.21; echo *.gz); KUBE_VERSION=1.31.9 hack/setup.sh cluster");
     ASSERT_COUNT(setup->status, 1);
     ASSERT_CONTAINS(process_output(setup), "does not match its checksum");
-    cr_assert(access(world_path(".cache/hotpool/kubernetes-1.31.9/bin"), F_OK) != 0);
+    cr_assert(access(test_path(".cache/hotpool/kubernetes-1.31.9/bin"), F_OK) != 0);
 }
 
 Test(setup, takes_what_kubebuilder_assets_and_path_have) {

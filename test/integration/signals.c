@@ -8,7 +8,7 @@ static const char *scrape(const Server *server) {
 }
 
 static const char *series(const char *name, const char *rest) {
-    return str("\n%s{namespace=\"%s\",org=\"acme\"%s", name, world_namespace(), rest);
+    return str("\n%s{namespace=\"%s\",org=\"acme\"%s", name, test_namespace(), rest);
 }
 
 static Server *fleet_of(const char *pool, const char *org) {
@@ -113,7 +113,7 @@ Test(signals, describe_tells_the_story_once_for_each_reason) {
     EVENTUALLY(event("WorkerLost") && JSON_INT(event("OrgCapReached"), "count") > 1);
 
     const char *story =
-        process_output(RUN("kubectl", "describe", "org", "acme", "-n", world_namespace()));
+        process_output(RUN("kubectl", "describe", "org", "acme", "-n", test_namespace()));
     story = text_or(strstr(story, "\nEvents:"), story);
     for (const char *const *reason =
              WORDS("StartFailed", "FloorProtecting", "OrgCapReached", "WorkerLost");

@@ -32,8 +32,8 @@ Test(startup, a_bad_flag_or_kubeconfig_gets_one_clear_line) {
         {"--health-listen", "127.0.0.1", "127.0.0.1"},
         {"--namespace", "Not/One", "Not/One"},
         {"--context", "elsewhere", "elsewhere"},
-        {"--kubeconfig", world_path("absent"), "absent"},
-        {"--kubeconfig", file_create(world_path("torn"), "clusters: [\n"), "torn"},
+        {"--kubeconfig", test_path("absent"), "absent"},
+        {"--kubeconfig", file_create(test_path("torn"), "clusters: [\n"), "torn"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_one_line(RUN(program("hotpool-controller"), cases[i][0], cases[i][1]), cases[i][2]);
@@ -89,7 +89,7 @@ Test(startup, a_plain_http_server_such_as_kubectl_proxy_works) {
                contains(process_output(proxy), "\n"));
     const ServerOptions options = {
         .kubeconfig =
-            file_create(world_path("kubeconfig"),
+            file_create(test_path("kubeconfig"),
                         str("current-context: a\ncontexts: [{name: a, context: {cluster: a}}]\n"
                             "clusters:\n- name: a\n  cluster:\n    server: http://%s",
                             strstr(process_output(proxy), "127.0.0.1:")))};

@@ -21,7 +21,7 @@ static const char *await_not_ready(TestKind kind, const char *name) {
 /* A table with single spaces between its cells. */
 static const char *kubectl_get(const char *what) {
     return process_output(
-        RUN("sh", "-c", "kubectl get -n \"$0\" \"$1\" | tr -s ' '", world_namespace(), what));
+        RUN("sh", "-c", "kubectl get -n \"$0\" \"$1\" | tr -s ' '", test_namespace(), what));
 }
 
 Test(status, counts_are_present_when_zero) {

@@ -46,7 +46,7 @@ static void mutate_pods(const char *patch) {
             " 'namespaceSelector': {'matchLabels': {'kubernetes.io/metadata.name': '%s'}},"
             " 'rules': [{'operations': ['CREATE'], 'apiGroups': [''], 'apiVersions': ['v1'], "
             "'resources': ['pods']}]}]}",
-            world_namespace(), http_server_port(server), base64(ca), world_namespace());
+            test_namespace(), http_server_port(server), base64(ca), test_namespace());
     ASSERT_STATUS(api_call("POST", WEBHOOKS, configuration), 201);
     EVENTUALLY(webhook_is_consulted());
 }

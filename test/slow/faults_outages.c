@@ -21,13 +21,13 @@ Test(rotation, of_a_token_file_needs_no_restart) {
     pool_create(NULL);
     org_create("acme", NULL);
     const char *old = token_bound_to("old");
-    file_create(world_path("token"), old);
+    file_create(test_path("token"), old);
     ServerOptions options = {.kubeconfig = kubeconfig_with(NULL, "tokenFile: token")};
     controller_start(&options);
     Server *shim = shim_start(&options);
     Session session = acquire(shim, "acme", NULL);
 
-    file_create(world_path("token"), token_bound_to("new"));
+    file_create(test_path("token"), token_bound_to("new"));
     api_delete(SECRETS, "old");
     const char *url = str("%s/api", cluster_fact("server"));
     EVENTUALLY(CALL(.url = url, .token = old, .ca = cluster_path("ca.crt"))->status == 401);

@@ -7,11 +7,11 @@ PRIVATE_SUITE(kube_restore);
 
 Test(kube_watch, stays_current_on_a_quiet_collection_without_listing_again) {
     FaultProxy *proxy = proxy_start();
-    Mirror *mirror = mirror_start(client_from(proxy->through.kubeconfig));
-    EVENTUALLY(informer_synced(mirror->informer));
-    CONSISTENTLY(35 * SECOND, informer_staleness(mirror->informer) < 25 * SECOND);
+    TestInformer *cache = test_informer_start(client_from(proxy->through.kubeconfig));
+    EVENTUALLY(informer_synced(cache->informer));
+    CONSISTENTLY(35 * SECOND, informer_staleness(cache->informer) < 25 * SECOND);
     cr_assert(proxy_count(proxy, "watch", NULL) >= 3);
-    ASSERT_COUNT(mirror->lists, 1);
+    ASSERT_COUNT(cache->lists, 1);
 }
 
 static void crash(void) {
@@ -25,22 +25,22 @@ static void recover(void) {
 }
 
 Test(kube_restore, follows_an_etcd_that_was_restored_from_a_backup) {
-    mirrored_put("kept", "before");
+    watched_config_map_put("kept", "before");
     crash();
     ASSERT_COUNT(RUN("cp", "-a", cluster_path("etcd"), cluster_path("backup"))->status, 0);
     recover();
-    Mirror *mirror = mirror_start(client_from(NULL));
+    TestInformer *cache = test_informer_start(client_from(NULL));
     for (int i = 0; i < 300; i++)
-        mirrored_put("kept", str("after %d", i));
-    mirrored_put("undone", "x");
-    EVENTUALLY(mirror_value(mirror, "undone"));
+        watched_config_map_put("kept", str("after %d", i));
+    watched_config_map_put("undone", "x");
+    EVENTUALLY(test_informer_value(cache, "undone"));
 
     crash();
     ASSERT_COUNT(RUN("mv", cluster_path("etcd"), cluster_path("abandoned"))->status, 0);
     ASSERT_COUNT(RUN("mv", cluster_path("backup"), cluster_path("etcd"))->status, 0);
     recover();
-    EVENTUALLY(!mirror_value(mirror, "undone"));
-    ASSERT_TEXT(mirror_value(mirror, "kept"), "before");
-    mirrored_put("kept", "anew");
-    EVENTUALLY(text_equal(mirror_value(mirror, "kept"), "anew"));
+    EVENTUALLY(!test_informer_value(cache, "undone"));
+    ASSERT_TEXT(test_informer_value(cache, "kept"), "before");
+    watched_config_map_put("kept", "anew");
+    EVENTUALLY(text_equal(test_informer_value(cache, "kept"), "anew"));
 }

@@ -5,7 +5,7 @@
 SUITE(local_cluster);
 
 Test(local_cluster, passes_on_its_commands_status_and_leaves_nothing) {
-    const char *note = world_path("folder");
+    const char *note = test_path("folder");
     const Process *script =
         RUN("hack/cluster.sh", "run", "sh", "-c",
             "printf %s \"$HOTPOOL_CLUSTER\" >\"$0\"; kubectl get orgs && exit 7", note);
@@ -14,7 +14,7 @@ Test(local_cluster, passes_on_its_commands_status_and_leaves_nothing) {
 }
 
 Test(local_cluster, goes_with_all_its_processes_even_when_killed) {
-    const char *note = world_path("folder");
+    const char *note = test_path("folder");
     Process *script = process_start(
         "cluster", WORDS("hack/cluster.sh", "run", "sh", "-ec",
                          "key=$(openssl genpkey -algorithm ed25519 | openssl pkey -pubout);"

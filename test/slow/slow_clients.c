@@ -1,4 +1,5 @@
-/* The shim's deadlines for slow clients, and its largest crowd, under a cap on its memory. */
+/* The shim's deadlines for slow clients, and its largest number of connections, under a cap on its
+ * memory. */
 #include "http/server.h"
 #include "support/harness.h"
 #include "support/raw.h"
@@ -71,10 +72,10 @@ Test(slow_clients, ten_thousand_streams_share_one_start_within_fifty_mebibytes) 
     if (descriptors.rlim_max < 11000)
         cr_skip_test("this needs 11,000 descriptors");
     Server *shim = start();
-    Raw **crowd = raw_crowd(shim->url, 10000, request("POST", STREAM));
-    EVENTUALLY(raw_crowd_count(crowd, "STARTING") == 10000);
+    Raw **connections = raw_open_many(shim->url, 10000, request("POST", STREAM));
+    EVENTUALLY(raw_count_received(connections, "STARTING") == 10000);
     worker_boot(worker_await("acme", NULL));
-    EVENTUALLY(raw_crowd_count(crowd, "event: ready") == 10000);
+    EVENTUALLY(raw_count_received(connections, "event: ready") == 10000);
     ASSERT_COUNT(worker_count("acme", NULL), 1);
 
     const char *status = file_text(str("/proc/%d/status", shim->process->pid));

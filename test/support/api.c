@@ -1,7 +1,7 @@
 #include "support/api.h"
 
+#include "support/fixture.h"
 #include "support/scratch.h"
-#include "support/world.h"
 
 #include <curl/curl.h>
 #include <string.h>
@@ -15,7 +15,7 @@ Call *api_call(const char *method, const char *path, const char *body) {
 
 const char *api_path(TestKind kind, const char *name) {
     return str("/%s/%s/namespaces/%s/%s%s%s", strchr(kind.group_version, '/') ? "apis" : "api",
-               kind.group_version, world_namespace(), kind.plural, name ? "/" : "",
+               kind.group_version, test_namespace(), kind.plural, name ? "/" : "",
                text_or(name, ""));
 }
 
@@ -61,7 +61,7 @@ size_t api_audited(const char *verb, TestKind kind) {
     char *rest = log;
     size_t count = 0;
     for (const char *line; (line = strsep(&rest, "\n")) && rest;) {
-        if (!contains(line, world_namespace()) || contains(line, "dryRun"))
+        if (!contains(line, test_namespace()) || contains(line, "dryRun"))
             continue;
         AUTO(json_free) Json *entry = json_parse_trusted(line);
         count += text_equal(JSON_STRING(entry, "verb"), verb) &&

@@ -17,6 +17,7 @@
 
 #include "support/api.h"
 #include "support/call.h"
+#include "support/fixture.h"
 #include "support/hooks.h"
 #include "support/process.h"
 #include "support/resources.h"
@@ -24,7 +25,6 @@
 #include "support/servers.h"
 #include "support/shim.h"
 #include "support/wait.h"
-#include "support/world.h"
 
 #include <signal.h>
 #include <string.h>

@@ -5,19 +5,19 @@
 
 typedef struct HookServer HookServer;
 
-typedef struct Hanging {
+typedef struct HangingHookCall {
     HookServer *server;
     HttpExchange *exchange;
-    struct Hanging *prev, *next;
-} Hanging;
+    struct HangingHookCall *prev, *next;
+} HangingHookCall;
 
 struct HookServer {
     Hooks hooks; /* first, so that each is the other */
-    Hanging *hanging;
+    HangingHookCall *hanging;
 };
 
 static void forget(void *context) {
-    Hanging *hanging = context;
+    HangingHookCall *hanging = context;
     DL_DELETE(hanging->server->hanging, hanging);
     free(hanging);
 }
@@ -37,13 +37,13 @@ static void on_request(HttpExchange *exchange, void *context) {
         http_reply(exchange, hook->status, NULL, NULL);
         return;
     }
-    Hanging *hanging = NEW(Hanging, .server = server, .exchange = exchange);
+    HangingHookCall *hanging = NEW(HangingHookCall, .server = server, .exchange = exchange);
     DL_APPEND(server->hanging, hanging);
     http_on_leave(exchange, forget, hanging);
 }
 
 void hooks_answer_hanging(Hooks *hooks, int status) {
-    Hanging *hanging, *next;
+    HangingHookCall *hanging, *next;
     DL_FOREACH_SAFE(((HookServer *)hooks)->hanging, hanging, next) {
         http_reply(hanging->exchange, status, NULL, NULL);
         forget(hanging);

@@ -17,7 +17,7 @@ KubeClient *client_from(const char *kubeconfig) {
 const char *kubeconfig_with(const char *cluster, const char *user) {
     static unsigned count;
     const char *trust = str("certificate-authority: '%s'", cluster_path("ca.crt"));
-    return file_create(world_path(str("%u.kubeconfig", ++count)),
+    return file_create(test_path(str("%u.kubeconfig", ++count)),
                        str("current-context: x\n"
                            "contexts: [{name: x, context: {cluster: x, user: x}}]\n"
                            "clusters: [{name: x, cluster: {server: '%s', %s}}]\n"
@@ -27,71 +27,71 @@ const char *kubeconfig_with(const char *cluster, const char *user) {
 }
 
 static void on_reply(const KubeReply *reply, void *context) {
-    Outcome *outcome = context;
-    cr_assert_not(outcome->done);
-    *outcome = (Outcome){.done = true, .reply = *reply};
-    outcome->reply.object = scratch_tree(json_object_get(reply->object));
-    outcome->reply.message = str("%s", reply->message);
+    TestKubeCall *call = context;
+    cr_assert_not(call->done);
+    *call = (TestKubeCall){.done = true, .reply = *reply};
+    call->reply.object = scratch_tree(json_object_get(reply->object));
+    call->reply.message = str("%s", reply->message);
 }
 
-Outcome *outcome_start(KubeClient *client, KubeRequest request) {
-    Outcome *outcome = scratch_keep(NEW(Outcome, 0), free);
+TestKubeCall *test_kube_start(KubeClient *client, KubeRequest request) {
+    TestKubeCall *call = scratch_keep(NEW(TestKubeCall, 0), free);
     if (!request.resource) {
         request.resource = &KUBE_CONFIG_MAPS;
-        request.namespace = world_namespace();
+        request.namespace = test_namespace();
     }
     request.done = on_reply;
-    request.context = outcome;
-    outcome->call = kube_call(client, &request);
-    return outcome;
+    request.context = call;
+    call->call = kube_call(client, &request);
+    return call;
 }
 
-const KubeReply *outcome_wait(Outcome *outcome) {
-    EVENTUALLY(outcome->done);
-    return &outcome->reply;
+const KubeReply *test_kube_wait(TestKubeCall *call) {
+    EVENTUALLY(call->done);
+    return &call->reply;
 }
 
 static void *on_updated(void *value, Json *object, void *context) {
-    Mirror *mirror = context;
-    mirror->size += !value;
-    mirror->updates++;
+    TestInformer *cache = context;
+    cache->size += !value;
+    cache->updates++;
     free(value);
     return text_copy(JSON_STRING(object, "data", "value"));
 }
 
 static void on_removed(void *value, void *context) {
-    ((Mirror *)context)->size--;
+    ((TestInformer *)context)->size--;
     free(value);
 }
 
 static void on_listed(void *context) {
-    ((Mirror *)context)->lists++;
+    ((TestInformer *)context)->lists++;
 }
 
-static void release_mirror(void *mirror) {
-    informer_free(((Mirror *)mirror)->informer);
-    free(mirror);
+static void release_informer(void *cache) {
+    informer_free(((TestInformer *)cache)->informer);
+    free(cache);
 }
 
-Mirror *mirror_start(KubeClient *client) {
-    Mirror *mirror = scratch_keep(NEW(Mirror, 0), release_mirror);
-    mirror->informer = informer_new(client, &(InformerOptions){.resource = &KUBE_CONFIG_MAPS,
-                                                               .namespace = world_namespace(),
-                                                               .label_selector = "mirrored in (a)",
-                                                               .updated = on_updated,
-                                                               .removed = on_removed,
-                                                               .listed = on_listed,
-                                                               .context = mirror});
-    return mirror;
+TestInformer *test_informer_start(KubeClient *client) {
+    TestInformer *cache = scratch_keep(NEW(TestInformer, 0), release_informer);
+    cache->informer = informer_new(client, &(InformerOptions){.resource = &KUBE_CONFIG_MAPS,
+                                                              .namespace = test_namespace(),
+                                                              .label_selector = "watched in (a)",
+                                                              .updated = on_updated,
+                                                              .removed = on_removed,
+                                                              .listed = on_listed,
+                                                              .context = cache});
+    return cache;
 }
 
-const char *mirror_value(const Mirror *mirror, const char *name) {
-    return informer_get(mirror->informer, world_namespace(), name);
+const char *test_informer_value(const TestInformer *cache, const char *name) {
+    return informer_get(cache->informer, test_namespace(), name);
 }
 
-void mirrored_put(const char *name, const char *value) {
+void watched_config_map_put(const char *name, const char *value) {
     const char *object =
-        str("{'metadata': {'labels': {'mirrored': 'a'}}, 'data': {'value': '%s'}}", value);
+        str("{'metadata': {'labels': {'watched': 'a'}}, 'data': {'value': '%s'}}", value);
     if (api_try_create(CONFIG_MAPS, name, object, "")->status != 201)
         api_patch(CONFIG_MAPS, name, object);
 }

@@ -10,26 +10,26 @@ KubeClient *client_from(const char *kubeconfig);
  * style. NULL stands for the right CA and for the administrator's token. */
 const char *kubeconfig_with(const char *cluster, const char *user);
 
-typedef struct Outcome {
+typedef struct TestKubeCall {
     bool done;
     KubeReply reply;
     KubeCall *call;
-} Outcome;
+} TestKubeCall;
 
 /* A call about ConfigMaps in the test's namespace, unless it says otherwise. */
-#define KUBE_START(client, ...) outcome_start(client, (KubeRequest){__VA_ARGS__})
-#define KUBE(client, ...) outcome_wait(KUBE_START(client, __VA_ARGS__))
-Outcome *outcome_start(KubeClient *client, KubeRequest request);
-const KubeReply *outcome_wait(Outcome *outcome);
+#define KUBE_START(client, ...) test_kube_start(client, (KubeRequest){__VA_ARGS__})
+#define KUBE(client, ...) test_kube_wait(KUBE_START(client, __VA_ARGS__))
+TestKubeCall *test_kube_start(KubeClient *client, KubeRequest request);
+const KubeReply *test_kube_wait(TestKubeCall *call);
 
-/* An informer on the ConfigMaps labelled `mirrored`, whose values are their `data.value`. */
-typedef struct Mirror {
+/* An informer on the ConfigMaps labelled `watched`, whose values are their `data.value`. */
+typedef struct TestInformer {
     Informer *informer;
     size_t size, updates, lists;
-} Mirror;
+} TestInformer;
 
-Mirror *mirror_start(KubeClient *client);
-const char *mirror_value(const Mirror *mirror, const char *name);
+TestInformer *test_informer_start(KubeClient *client);
+const char *test_informer_value(const TestInformer *cache, const char *name);
 
 /* Creates or changes such a ConfigMap. */
-void mirrored_put(const char *name, const char *value);
+void watched_config_map_put(const char *name, const char *value);

@@ -3,8 +3,8 @@
 #include "support/harness.h"
 
 Process *plugin_start(const char *const words[]) {
-    const char *all[32] = {program("kubectl-hotpool"), "-n", world_namespace(),
-                           "--system-namespace", world_namespace()};
+    const char *all[32] = {program("kubectl-hotpool"), "-n", test_namespace(), "--system-namespace",
+                           test_namespace()};
     for (size_t i = 5; *words; i++)
         all[i] = *words++;
     return process_start("plugin", all);

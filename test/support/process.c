@@ -1,8 +1,8 @@
 #include "support/process.h"
 
+#include "support/fixture.h"
 #include "support/scratch.h"
 #include "support/wait.h"
-#include "support/world.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -37,7 +37,7 @@ _Noreturn static void become(const char *const words[], const char *output) {
 
 Process *process_start(const char *label, const char *const words[]) {
     static unsigned count;
-    const char *output = world_path(str("%02u-%s.log", ++count, label));
+    const char *output = test_path(str("%02u-%s.log", ++count, label));
     pid_t pid = fork();
     if (pid == 0)
         become(words, output);

@@ -5,7 +5,7 @@
 FaultProxy *proxy_start(void) {
     static unsigned count;
     FaultProxy *proxy = scratch_keep(NEW(FaultProxy, 0), free);
-    proxy->record = world_path(str("proxy-%u.record", ++count));
+    proxy->record = test_path(str("proxy-%u.record", ++count));
     const Process *process =
         process_start("proxy", WORDS(program("hotpool-proxy"), "--kubeconfig",
                                      cluster_path("kubeconfig"), "--record", proxy->record));
@@ -14,7 +14,7 @@ FaultProxy *proxy_start(void) {
     ASSERT_CONTAINS(output, "http://");
     proxy->url = str("%.*s", (int)strcspn(output, "\n"), output);
     proxy->through.kubeconfig =
-        file_create(world_path(str("proxy-%u.kubeconfig", count)),
+        file_create(test_path(str("proxy-%u.kubeconfig", count)),
                     str("current-context: proxy\n"
                         "contexts: [{name: proxy, context: {cluster: proxy}}]\n"
                         "clusters: [{name: proxy, cluster: {server: '%s'}}]\n",

@@ -1,8 +1,8 @@
 #include "support/raw.h"
 
+#include "support/fixture.h"
 #include "support/scratch.h"
 #include "support/wait.h"
-#include "support/world.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -101,27 +101,26 @@ const char *raw_await_end(Raw *raw) {
 }
 
 const char *request_line(const char *method, const char *org, const char *path) {
-    return str("%s /v1/namespaces/%s/orgs/%s/%s HTTP/1.1\r\n", method, world_namespace(), org,
-               path);
+    return str("%s /v1/namespaces/%s/orgs/%s/%s HTTP/1.1\r\n", method, test_namespace(), org, path);
 }
 
-Raw **raw_crowd(const char *url, size_t count, const char *text) {
-    Raw **crowd = scratch_keep(memory_zeroed(count + 1, sizeof *crowd), free);
+Raw **raw_open_many(const char *url, size_t count, const char *text) {
+    Raw **connections = scratch_keep(memory_zeroed(count + 1, sizeof *connections), free);
     for (size_t i = 0; i < count; i++)
-        crowd[i] = raw_send(raw_open(url), text);
-    return crowd;
+        connections[i] = raw_send(raw_open(url), text);
+    return connections;
 }
 
-size_t raw_crowd_count(Raw *const crowd[], const char *part) {
+size_t raw_count_received(Raw *const connections[], const char *part) {
     size_t count = 0;
-    for (; *crowd; crowd++)
-        count += contains(raw_text(*crowd), part);
+    for (; *connections; connections++)
+        count += contains(raw_text(*connections), part);
     return count;
 }
 
-void raw_crowd_close(Raw *const crowd[]) {
-    for (; *crowd; crowd++)
-        raw_close(*crowd);
+void raw_close_many(Raw *const connections[]) {
+    for (; *connections; connections++)
+        raw_close(*connections);
 }
 
 const char *repeated(const char *text, size_t count) {

@@ -33,11 +33,11 @@ const char *raw_await_end(Raw *raw);
 const char *request_line(const char *method, const char *org, const char *path);
 
 /* Opens so many connections, and sends the same text on each. */
-Raw **raw_crowd(const char *url, size_t count, const char *text);
+Raw **raw_open_many(const char *url, size_t count, const char *text);
 
 /* How many of them have received `part`. */
-size_t raw_crowd_count(Raw *const crowd[], const char *part);
-void raw_crowd_close(Raw *const crowd[]);
+size_t raw_count_received(Raw *const connections[], const char *part);
+void raw_close_many(Raw *const connections[]);
 
 /* `text`, so many times over. */
 const char *repeated(const char *text, size_t count);

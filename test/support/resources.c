@@ -162,8 +162,8 @@ Call *worker_evict(const char *name) {
 }
 
 static const char *worker_file(const char *name, const char *extension) {
-    return file_text(cluster_path(str("pods/%s/%s.%s.%s", world_namespace(), name,
-                                      text_or(worker_uid(name), ""), extension)));
+    return file_text(cluster_path(
+        str("pods/%s/%s.%s.%s", test_namespace(), name, text_or(worker_uid(name), ""), extension)));
 }
 
 const char *worker_log(const char *name) {

@@ -44,11 +44,11 @@ static void launch(Server *server) {
     const char *words[MAX_WORDS] = {0};
     const char **next =
         append(words, server->options.limit ? WORDS("prlimit", server->options.limit) : NULL);
-    next = append(next,
-                  WORDS(program(str("hotpool-%s", role)), "--kubeconfig",
-                        text_or(server->options.kubeconfig, cluster_path("kubeconfig")),
-                        "--namespace", world_namespace(), "--system-namespace", world_namespace(),
-                        "--health-listen", "127.0.0.1:0", "--log-level", "debug"));
+    next =
+        append(next, WORDS(program(str("hotpool-%s", role)), "--kubeconfig",
+                           text_or(server->options.kubeconfig, cluster_path("kubeconfig")),
+                           "--namespace", test_namespace(), "--system-namespace", test_namespace(),
+                           "--health-listen", "127.0.0.1:0", "--log-level", "debug"));
     if (server->is_shim)
         next = append(next, WORDS("--listen", "127.0.0.1:0", "--auth", "none"));
     append(next, server->options.flags);

@@ -3,7 +3,7 @@
 #include "support/harness.h"
 
 const char *shim_url(const Server *shim, const char *org, const char *path) {
-    return str("%s/v1/namespaces/%s/orgs/%s/%s", shim->url, world_namespace(), org, path);
+    return str("%s/v1/namespaces/%s/orgs/%s/%s", shim->url, test_namespace(), org, path);
 }
 
 static Call *start(const Server *shim, const char *org, const char *path, CallOptions options) {

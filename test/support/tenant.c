@@ -28,7 +28,7 @@ static bool is_bound(const char *name) {
         api_call("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews",
                  str("{'spec': {'user': 'system:serviceaccount:%s:%s', 'resourceAttributes': "
                      "{'namespace': '%s', 'group': 'test', 'resource': 'markers', 'verb': 'get'}}}",
-                     world_namespace(), name, world_namespace()));
+                     test_namespace(), name, test_namespace()));
     return JSON_BOOL(ASSERT_STATUS(review, 201)->json, "status", "allowed");
 }
 

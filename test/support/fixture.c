@@ -1,4 +1,4 @@
-#include "support/world.h"
+#include "support/fixture.h"
 
 #include "base/crypto.h"
 #include "base/log.h"
@@ -18,11 +18,11 @@ enum {
 static const char *namespace, *folder;
 static Process *private_cluster;
 
-const char *world_namespace(void) {
+const char *test_namespace(void) {
     return namespace;
 }
 
-const char *world_path(const char *name) {
+const char *test_path(const char *name) {
     return str("%s/%s", folder, name);
 }
 
@@ -66,14 +66,14 @@ static void create_namespace(void) {
     EVENTUALLY(api_get(SERVICE_ACCOUNTS, "default"));
 }
 
-void world_begin(void) {
+void fixture_set_up(void) {
     create_folder();
     create_namespace();
 }
 
-void world_begin_private(void) {
+void fixture_set_up_private(void) {
     create_folder();
-    const char *note = world_path("cluster");
+    const char *note = test_path("cluster");
     private_cluster = process_start(
         "cluster", WORDS("hack/cluster.sh", "run", "sh", "-c",
                          "echo \"$HOTPOOL_CLUSTER\" >\"$0\"; exec sleep infinity", note));
@@ -98,11 +98,11 @@ static void expect_no_sanitizer_report(const char *path, const char *text) {
 }
 
 /* The namespace stays, for deleting one costs the API server more than most tests do. */
-void world_end(void) {
+void fixture_tear_down(void) {
     servers_stop_all();
     for_each_file(cluster_path(str("pods/%s/*.log", namespace)), expect_no_sanitizer_report);
     if (!private_cluster) {
-        file_create(world_path("pods.log"), workers_describe());
+        file_create(test_path("pods.log"), workers_describe());
         api_call("DELETE", api_path(PODS, NULL), NULL);
     }
     scratch_release_all();

@@ -4,21 +4,22 @@
 #include <criterion/criterion.h>
 
 /* Tests that share the cluster of `hack/cluster.sh run`. */
-#define SUITE(name) TestSuite(name, .init = world_begin, .fini = world_end)
+#define SUITE(name) TestSuite(name, .init = fixture_set_up, .fini = fixture_tear_down)
 
 /* Tests that each get a cluster of their own, which they may disturb. */
-#define PRIVATE_SUITE(name) TestSuite(name, .init = world_begin_private, .fini = world_end)
+#define PRIVATE_SUITE(name) \
+    TestSuite(name, .init = fixture_set_up_private, .fini = fixture_tear_down)
 
-void world_begin(void);
-void world_begin_private(void);
+void fixture_set_up(void);
+void fixture_set_up_private(void);
 
 /* Stops the servers, and fails the test if one did not exit cleanly. */
-void world_end(void);
+void fixture_tear_down(void);
 
-const char *world_namespace(void);
+const char *test_namespace(void);
 
 /* A path in the test's own folder. Each *.log there is shown if the test fails. */
-const char *world_path(const char *name);
+const char *test_path(const char *name);
 
 /* A path in the cluster's folder; hack/cluster.sh lists what is there. */
 const char *cluster_path(const char *name);
