@@ -1,4 +1,4 @@
-#include "fleet/tables.h"
+#include "fleet/fleet_private.h"
 
 #include "fleet/write.h"
 #include "model/keys.h"
@@ -16,7 +16,7 @@ void fleet_resolve_org(Fleet *fleet, Org *org) {
 }
 
 static void settle_all(Fleet *fleet) {
-    for (Org *org = fleet->orgs; org; org = org->hh.next)
+    for (Org *org = fleet->tables.orgs; org; org = org->hh.next)
         fleet_resolve_org(fleet, org);
 }
 
@@ -28,7 +28,7 @@ static void on_listed(void *context) {
             return;
     if (fleet->synced || !keyring_synced(fleet->keyring))
         return;
-    for (Org *org = fleet->orgs; org; org = org->hh.next)
+    for (Org *org = fleet->tables.orgs; org; org = org->hh.next)
         org_reindex_workers(org);
     settle_all(fleet);
     fleet->synced = true;
@@ -53,24 +53,20 @@ static bool is_unused(const Org *org) {
 static void sweep(void *context) {
     Fleet *fleet = context;
     Org *org, *next_org;
-    HASH_ITER(hh, fleet->orgs, org, next_org) {
+    HASH_ITER(hh, fleet->tables.orgs, org, next_org) {
         if (!is_unused(org))
             continue;
         if (org->userdata)
             fleet->listener->org_detach(org, fleet->context);
-        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it cannot follow uthash
-        HASH_DEL(fleet->orgs, org);
-        org_free(org);
+        fleet_tables_remove_org(&fleet->tables, org);
     }
     Pool *pool, *next_pool;
-    HASH_ITER(hh, fleet->pools, pool, next_pool) {
+    HASH_ITER(hh, fleet->tables.pools, pool, next_pool) {
         if (pool->exists || pool->orgs)
             continue;
         if (pool->userdata)
             fleet->listener->pool_detach(pool, fleet->context);
-        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it cannot follow uthash
-        HASH_DEL(fleet->pools, pool);
-        pool_free(pool);
+        fleet_tables_remove_pool(&fleet->tables, pool);
     }
 }
 
@@ -127,18 +123,18 @@ const TokenKey *fleet_key(const Fleet *fleet) {
 }
 
 Pool *fleet_first_pool(const Fleet *fleet) {
-    return fleet->pools;
+    return fleet->tables.pools;
 }
 
 Pool *fleet_pool(const Fleet *fleet, const char *key) {
     Pool *pool;
-    HASH_FIND_STR(fleet->pools, key, pool);
+    HASH_FIND_STR(fleet->tables.pools, key, pool);
     return pool;
 }
 
 Org *fleet_org(const Fleet *fleet, const char *key) {
     Org *org;
-    HASH_FIND_STR(fleet->orgs, key, org);
+    HASH_FIND_STR(fleet->tables.orgs, key, org);
     return org;
 }
 
@@ -149,29 +145,6 @@ Org *fleet_org_named(const Fleet *fleet, const char *namespace, const char *name
 Worker *fleet_worker(const Fleet *fleet, const char *namespace, const char *name, const Uid *uid) {
     Worker *worker = informer_get(fleet->informers[KIND_POD], namespace, name);
     return worker && (!uid || text_equal(worker->uid.text, uid->text)) ? worker : NULL;
-}
-
-Pool *fleet_ensure_pool(Fleet *fleet, const char *namespace, const char *name) {
-    AUTO(free) char *key = text_format("%s/%s", namespace, name);
-    Pool *pool = fleet_pool(fleet, key);
-    if (!pool) {
-        pool = pool_new(namespace, name);
-        HASH_ADD_KEYPTR(hh, fleet->pools, pool->key, strlen(pool->key), pool);
-    }
-    return pool;
-}
-
-Org *fleet_ensure_org(Fleet *fleet, Json *object, const char *pool_name, const char *name,
-                      const char *uid) {
-    Pool *pool = fleet_ensure_pool(fleet, text_or(JSON_STRING(object, "metadata", "namespace"), ""),
-                                   text_or(pool_name, ""));
-    AUTO(free) char *key = text_format("%s/%s", pool->key, text_or(uid, ""));
-    Org *org = fleet_org(fleet, key);
-    if (!org) {
-        org = org_new(pool, text_or(name, ""), text_or(uid, ""));
-        HASH_ADD_KEYPTR(hh, fleet->orgs, org->key, strlen(org->key), org);
-    }
-    return org;
 }
 
 static Informer *informer_of(const Fleet *fleet, const KubeResource *resource) {

@@ -3,6 +3,7 @@
 
 #include "credentials/keyring.h"
 #include "fleet/fleet.h"
+#include "fleet/tables.h"
 
 typedef enum Kind {
     KIND_POOL,
@@ -24,14 +25,8 @@ struct Fleet {
     Informer *informers[KINDS];
     Keyring *keyring;
     Timer *sweep;
-    Pool *pools; /* by key */
-    Org *orgs;   /* by key */
+    FleetTables tables;
 };
-
-/* These find, or make a stand-in. */
-Pool *fleet_ensure_pool(Fleet *fleet, const char *namespace, const char *name);
-Org *fleet_ensure_org(Fleet *fleet, Json *object, const char *pool, const char *name,
-                      const char *uid);
 
 /* Works out an org's effective settings afresh, and reports it as changed. */
 void fleet_resolve_org(Fleet *fleet, Org *org);

@@ -1,5 +1,5 @@
 /* Turns the informers' objects into the model. */
-#include "fleet/tables.h"
+#include "fleet/fleet_private.h"
 #include "model/keys.h"
 #include "model/org_index.h"
 #include "telemetry/metrics.h"
@@ -19,10 +19,9 @@ static void apply_pool(Fleet *fleet, Pool *pool, Json *object) {
 }
 
 static void *pool_updated(void *value, Json *object, void *context) {
-    Pool *pool = value ? value
-                       : fleet_ensure_pool(context, JSON_STRING(object, "metadata", "namespace"),
-                                           JSON_STRING(object, "metadata", "name"));
-    apply_pool(context, pool, object);
+    Fleet *fleet = context;
+    Pool *pool = value ? value : fleet_tables_ensure_pool(&fleet->tables, object);
+    apply_pool(fleet, pool, object);
     return pool;
 }
 
@@ -38,11 +37,10 @@ static void apply_org(Fleet *fleet, Org *org, Json *object) {
 }
 
 static void *org_updated(void *value, Json *object, void *context) {
-    Org *org = value ? value
-                     : fleet_ensure_org(context, object, JSON_STRING(object, "spec", "pool"),
-                                        JSON_STRING(object, "metadata", "name"),
-                                        JSON_STRING(object, "metadata", "uid"));
-    apply_org(context, org, object);
+    Fleet *fleet = context;
+    Org *org =
+        value ? value : fleet_tables_ensure_org(&fleet->tables, org_reference_in_org(object));
+    apply_org(fleet, org, object);
     return org;
 }
 
@@ -59,20 +57,14 @@ static void report_request(Fleet *fleet, WorkerRequest *request, bool gone) {
 }
 
 static void *request_updated(void *value, Json *object, void *context) {
+    Fleet *fleet = context;
     WorkerRequest *request = value;
-    if (request) {
+    if (request)
         (void)request_decode(request, object);
-    } else {
-        WorkerRequest fresh = {.seen_at = clock_wall()};
-        if (!request_decode(&fresh, object))
-            return NULL;
-        Json *spec = JSON_AT(object, "spec");
-        request = memory_copy(&fresh, sizeof fresh);
-        org_add_request(fleet_ensure_org(context, object, JSON_STRING(spec, "pool"),
-                                         JSON_STRING(spec, "org"), JSON_STRING(spec, "orgUID")),
-                        request);
-    }
-    report_request(context, request, false);
+    else
+        request = fleet_tables_add_request(&fleet->tables, object, clock_wall());
+    if (request)
+        report_request(fleet, request, false);
     return request;
 }
 
@@ -97,20 +89,12 @@ void fleet_touch(Fleet *fleet, Worker *worker) {
 static void *pod_updated(void *value, Json *pod, void *context) {
     Fleet *fleet = context;
     Worker *worker = value;
-    if (worker) {
+    if (worker)
         org_remove_worker(worker);
-    } else {
-        Json *labels = JSON_AT(pod, "metadata", "labels");
-        worker = NEW(Worker, .org = fleet_ensure_org(
-                                 fleet, pod, JSON_STRING(labels, LABEL_POOL),
-                                 JSON_STRING(labels, LABEL_ORG),
-                                 JSON_STRING(pod, "metadata", "annotations", ANNOTATION_ORG_UID)));
-    }
-    Millis now = clock_wall();
-    bool was_hot = worker->lifecycle.state == WORKER_HOT;
-    worker_decode(worker, pod, now);
-    (fleet->synced ? org_add_worker : org_add_unowned_worker)(worker->org, worker);
-    org_note_activity(worker, was_hot, now);
+    else
+        worker =
+            NEW(Worker, .org = fleet_tables_ensure_org(&fleet->tables, org_reference_in_pod(pod)));
+    fleet_tables_file_worker(worker->org, worker, pod, fleet->synced);
     report_worker(fleet, worker, false);
     return worker;
 }

@@ -111,7 +111,7 @@ static void add_pool_trouble(const Pool *pool, Json *warnings) {
 }
 
 static Json *explanation_of(const Scope *scope, Snapshot *snapshot) {
-    Org *org = snapshot->orgs;
+    Org *org = snapshot->tables.orgs;
     Json *warnings = json_empty_array(), *workers = json_empty_array();
     bool has_leader = warnings_about_leader(scope, warnings);
     warnings_about_statuses(snapshot, warnings);

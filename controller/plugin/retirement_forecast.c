@@ -43,7 +43,7 @@ static Millis play_review(Org *org, Millis at, Millis now) {
 }
 
 void retirement_forecast_all(Snapshot *snapshot) {
-    for (Org *org = snapshot->orgs; org; org = org->hh.next) {
+    for (Org *org = snapshot->tables.orgs; org; org = org->hh.next) {
         Millis stride = org->workers[WORKER_HOT_IDLE].count / WORKERS_PER_MILLISECOND;
         Millis at = snapshot->now;
         do

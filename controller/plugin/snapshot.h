@@ -1,7 +1,7 @@
 /* A snapshot of some orgs in the servers' own model, on which their policy can be run. */
 #pragma once
 
-#include "model/org.h"
+#include "fleet/tables.h"
 #include "model/transition.h"
 #include "plugin/plugin.h"
 
@@ -11,7 +11,7 @@ typedef struct WorkerView {
     char *node;
     bool selected;
 
-    /* Set by fates_foresee(). */
+    /* Set by retirement_forecast_all(). */
     bool protected; /* only a floor keeps it */
     Millis ends_at; /* when it is retired if it gets no session; NEVER if it is not */
     Cause end;
@@ -24,10 +24,9 @@ static inline WorkerView *worker_view_of(Worker *worker) {
 
 typedef struct Snapshot {
     Millis now;
-    Pool *pools;       /* by key */
-    Org *orgs;         /* by key; some may stand in for deleted ones */
-    WorkerView *views; /* by namespace, org, state and name */
-    bool takes_orphans;
+    FleetTables tables;
+    WorkerView *views;          /* by namespace, org, state and name */
+    bool includes_deleted_orgs; /* and so the pods that they left behind */
 } Snapshot;
 
 /* Loads the scope's org, or else all that its selector picks. A selector that names one of

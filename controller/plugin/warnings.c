@@ -73,7 +73,7 @@ static bool lags(const Meta *meta) {
 void warnings_about_statuses(const Snapshot *snapshot, Json *warnings) {
     const Org *first = NULL;
     int64_t count = 0;
-    for (const Org *org = snapshot->orgs; org; org = org->hh.next)
+    for (const Org *org = snapshot->tables.orgs; org; org = org->hh.next)
         if (org->exists && (lags(&org->meta) || lags(&org->pool->meta)) && !count++)
             first = org;
     if (first)

@@ -98,7 +98,7 @@ static int list_workers(const Scope *scope) {
     output_flush();
 
     AUTO(json_free) Json *warnings = json_empty_array();
-    if (snapshot->orgs)
+    if (snapshot->tables.orgs)
         warnings_about_leader(scope, warnings);
     warnings_about_statuses(snapshot, warnings);
     JSON_FOREACH(doubt, warnings)
