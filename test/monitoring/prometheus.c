@@ -17,8 +17,8 @@ static void assert_passes(const Process *process) {
 
 Test(prometheus, each_alert_fires_when_it_should_and_is_in_the_runbook) {
     const char *cases = file_text("test/monitoring/alerts.yaml");
-    file_create(world_path("rules.yaml"), json_text(rule_groups()));
-    assert_passes(RUN("promtool", "test", "rules", file_create(world_path("alerts.yaml"), cases)));
+    file_create(test_path("rules.yaml"), json_text(rule_groups()));
+    assert_passes(RUN("promtool", "test", "rules", file_create(test_path("alerts.yaml"), cases)));
     Json *rules = JSON_AT(json_item(JSON_AT(rule_groups(), "groups"), 0), "rules");
     JSON_FOREACH(rule, rules) {
         ASSERT_CONTAINS(cases, JSON_STRING(rule, "alert"));
@@ -30,13 +30,13 @@ Test(prometheus, each_alert_fires_when_it_should_and_is_in_the_runbook) {
 /* As the PodMonitor has it, the target's own `namespace` yields to an org's. */
 static const char *prometheus_start(const Server *controller, const Server *shim) {
     const char *config = file_create(
-        world_path("prometheus.yaml"),
+        test_path("prometheus.yaml"),
         str("scrape_configs: [{job_name: hotpool, scrape_interval: 1s, honor_labels: true, "
             "static_configs: [{targets: ['%s', '%s'], labels: {namespace: hotpool-system}}]}]",
             text_after(controller->health, "http://"), text_after(shim->health, "http://")));
     const Process *process = process_start(
         "prometheus", WORDS("prometheus", "--web.listen-address=127.0.0.1:0", "--config.file",
-                            config, "--storage.tsdb.path", world_path("data")));
+                            config, "--storage.tsdb.path", test_path("data")));
     const char *line = NULL;
     EVENTUALLY((line = strstr(process_output(process), "\"Listening on\" address=")) &&
                contains(line, "\n"));
@@ -53,7 +53,7 @@ static const char *replaced(const char *text, const char *part, const char *by) 
 /* Whether a query, with Grafana's variables filled in, yields a number. */
 static bool has_data(const char *prometheus, const char *query) {
     query = replaced(replaced(query, "$__rate_interval", "5m"), "$__range", "5m");
-    query = replaced(replaced(query, "$namespace", world_namespace()), "$org", "acme");
+    query = replaced(replaced(query, "$namespace", test_namespace()), "$org", "acme");
     char *escaped = scratch_keep(curl_easy_escape(NULL, query, 0), curl_free);
     const Call *call = CALL(.url = str("%s/api/v1/query?query=%s", prometheus, escaped));
     Json *results = JSON_AT(call->json, "data", "result");
@@ -119,7 +119,7 @@ Test(prometheus, it_scrapes_both_servers_and_every_query_has_data) {
     assert_alerts_read_real_series(prometheus);
     for (const Server *server = controller; server; server = server->next)
         assert_passes(RUN("sh", "-c", "promtool check metrics <\"$0\"",
-                          file_create(world_path("metrics"),
+                          file_create(test_path("metrics"),
                                       CALL(.url = str("%s/metrics", server->health))->text)));
 
     api_delete(ORGS, "acme");
