@@ -11,8 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Signals wait until the child has let go of the plugin's handlers. */
-static Child fork_child(void) {
+/* Signals stay blocked until the child has reset the plugin's handlers. */
+static ChildProcess fork_child(void) {
     sigset_t all, before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
@@ -23,29 +23,29 @@ static Child fork_child(void) {
     }
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (pid >= 0)
-        return (Child){pid, 0};
-    tell(STYLE_BAD, "error: cannot start a process: %s", strerror(errno));
-    return (Child){0, EXIT_CANNOT_RUN};
+        return (ChildProcess){pid, 0};
+    print_message(STYLE_ERROR, "error: cannot start a process: %s", strerror(errno));
+    return (ChildProcess){0, EXIT_CANNOT_RUN};
 }
 
-_Noreturn static void become(char *const words[]) {
+_Noreturn static void exec_or_exit(char *const words[]) {
     execvp(words[0], words);
     int cause = errno;
-    tell(STYLE_BAD, "cannot run %s: %s", words[0], strerror(cause));
+    print_message(STYLE_ERROR, "cannot run %s: %s", words[0], strerror(cause));
     _exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-Child child_start(char *const words[], const char *const variables[]) {
-    const Child child = fork_child();
+ChildProcess child_start(char *const words[], const char *const variables[]) {
+    const ChildProcess child = fork_child();
     if (child.pid || child.status)
         return child;
     for (; *variables; variables += 2)
         setenv(variables[0], variables[1], true);
-    become(words);
+    exec_or_exit(words);
 }
 
-Child child_start_aside(const char *const words[], int output) {
-    const Child child = fork_child();
+ChildProcess child_start_background(const char *const words[], int output) {
+    const ChildProcess child = fork_child();
     if (child.pid || child.status)
         return child;
     setpgid(0, 0);
@@ -53,21 +53,21 @@ Child child_start_aside(const char *const words[], int output) {
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
     closefrom(STDERR_FILENO + 1);
-    become((char *const *)words);
+    exec_or_exit((char *const *)words);
 }
 
-bool child_is_running(Child *child) {
+bool child_is_running(ChildProcess *child) {
     int status;
     if (child->pid && waitpid(child->pid, &status, WNOHANG) > 0)
-        *child =
-            (Child){0, WIFEXITED(status) ? WEXITSTATUS(status) : signal_status(WTERMSIG(status))};
+        *child = (ChildProcess){0, WIFEXITED(status) ? WEXITSTATUS(status)
+                                                     : signal_status(WTERMSIG(status))};
     return child->pid;
 }
 
-void child_kill(Child *child) {
+void child_kill(ChildProcess *child) {
     if (!child->pid)
         return;
     kill(child->pid, SIGKILL);
     waitpid(child->pid, NULL, 0);
-    *child = (Child){0, signal_status(SIGKILL)};
+    *child = (ChildProcess){0, signal_status(SIGKILL)};
 }

@@ -10,16 +10,16 @@ enum {
     EXIT_NOT_FOUND = 127
 };
 
-typedef struct Child {
+typedef struct ChildProcess {
     pid_t pid;  /* 0 once it has ended */
     int status; /* then its exit status, or 128 plus the signal */
-} Child;
+} ChildProcess;
 
 /* Shares the plugin's terminal. `variables` holds names and values in turn, ended by NULL. */
-Child child_start(char *const words[], const char *const variables[]);
+ChildProcess child_start(char *const words[], const char *const variables[]);
 
-/* Writes to `output`, and is out of reach of the terminal's Ctrl-C. */
-Child child_start_aside(const char *const words[], int output);
+/* Writes to `output`. It has its own process group, so the terminal's Ctrl-C does not reach it. */
+ChildProcess child_start_background(const char *const words[], int output);
 
-bool child_is_running(Child *child);
-void child_kill(Child *child);
+bool child_is_running(ChildProcess *child);
+void child_kill(ChildProcess *child);

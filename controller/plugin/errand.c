@@ -58,9 +58,9 @@ static void on_response(const HttpResponse *response, void *context) {
     } else if (JSON_STRING(body, "code")) {
         errand->problem = notice_in(body, "detail");
     } else {
-        errand->problem =
-            refusal_new(REFUSAL_NONE, NULL, "no answer from a shim at %s: %s", link->url,
-                        text_or(response->error, phrase("HTTP status %d", response->status).text));
+        errand->problem = refusal_new(
+            REFUSAL_NONE, NULL, "no answer from a shim at %s: %s", link->url,
+            text_or(response->error, short_text("HTTP status %d", response->status).text));
     }
     if (errand->problem.code == REFUSAL_UNAUTHENTICATED)
         link_note_stale_token(link);
@@ -118,18 +118,18 @@ bool errand_may_work_later(const Errand *errand) {
            (!problem->code || (problem->code == REFUSAL_UNAVAILABLE && !problem->reason[0]));
 }
 
-Phrase errand_failure(const Errand *errand) {
+ShortText errand_failure(const Errand *errand) {
     const Refusal *problem = &errand->problem;
     const Link *link = errand->link;
     if (!problem->code)
-        return phrase("%s", problem->message);
-    Phrase hint = {""};
+        return short_text("%s", problem->message);
+    ShortText hint = {""};
     if (problem->code == REFUSAL_UNAUTHENTICATED && !link->account)
-        hint = phrase("; name a --service-account");
+        hint = short_text("; name a --service-account");
     else if (problem->code == REFUSAL_FORBIDDEN)
-        hint = phrase("; it is that of the service account %s/%s", link->account_namespace,
-                      link->account);
-    return phrase("%s: %s%s", refusal_code_name(problem->code), problem->message, hint.text);
+        hint = short_text("; it is that of the service account %s/%s", link->account_namespace,
+                          link->account);
+    return short_text("%s: %s%s", refusal_code_name(problem->code), problem->message, hint.text);
 }
 
 Millis errand_timeout_of(const Command *command, const char *text) {

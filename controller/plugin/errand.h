@@ -37,7 +37,7 @@ DEFINE_AUTO(Errand, errand_free)
 bool errand_may_work_later(const Errand *errand);
 
 /* Why it failed, with the refusal's code. */
-Phrase errand_failure(const Errand *errand);
+ShortText errand_failure(const Errand *errand);
 
 /* The value of a --timeout, for a waiting call. Ends the process if it is none. */
 Millis errand_timeout_of(const Command *command, const char *text);

@@ -14,11 +14,11 @@
 enum {
     WORKERS_SHOWN = 20,
     EVENTS_SHOWN = 5,
-    NEIGHBOURS_NAMED = 3
+    LARGEST_ORGS_NAMED = 3
 };
 
-static const char *const OUTLOOKS[] = {"warm", "cold", "stalled", "refused"};
-static const Style OUTLOOK_STYLES[] = {STYLE_GOOD, STYLE_WARY, STYLE_BAD, STYLE_BAD};
+static const char *const OUTCOME_NAMES[] = {"warm", "cold", "stalled", "refused"};
+static const TextStyle OUTCOME_STYLES[] = {STYLE_GOOD, STYLE_WARNING, STYLE_ERROR, STYLE_ERROR};
 
 static const char *output;
 
@@ -34,27 +34,28 @@ static int larger_first(const void *a, const void *b) {
 }
 
 /* Says who has filled the pool. */
-static void name_neighbours(const Scope *scope, const Pool *pool, Json *reasons) {
+static void name_largest_orgs(const Scope *scope, const Pool *pool, Json *reasons) {
     Error ignored;
     AUTO(json_free) Json *orgs = json_empty_array();
     api_list(scope->kube, &(ApiList){&KUBE_ORGS, pool->namespace, NULL, NULL, api_collect, orgs},
              &ignored);
     json_object_array_sort(orgs, larger_first);
-    Phrase names = {""};
+    ShortText names = {""};
     int named = 0;
     JSON_FOREACH(org, orgs) {
         Json *status = JSON_AT(org, "status");
-        if (named < NEIGHBOURS_NAMED && JSON_INT(status, "workers") &&
+        if (named < LARGEST_ORGS_NAMED && JSON_INT(status, "workers") &&
             text_equal(JSON_STRING(org, "spec", "pool"), pool->name))
-            names = phrase("%s%s%s has %" PRId64 " (%" PRId64 " parked)", names.text,
-                           named++ ? ", " : "", JSON_STRING(org, "metadata", "name"),
-                           JSON_INT(status, "workers"), JSON_INT(status, "hotIdle"));
+            names = short_text("%s%s%s has %" PRId64 " (%" PRId64 " parked)", names.text,
+                               named++ ? ", " : "", JSON_STRING(org, "metadata", "name"),
+                               JSON_INT(status, "workers"), JSON_INT(status, "hotIdle"));
     }
     if (named)
-        json_append(reasons, json_string(phrase("Of the pool's workers, %s.", names.text).text));
+        json_append(reasons,
+                    json_string(short_text("Of the pool's workers, %s.", names.text).text));
 }
 
-static void take_event(Json *event, void *events) {
+static void add_event(Json *event, void *events) {
     json_append(events,
                 JSON_OBJECT({"time", document_instant(field_instant(event, "lastTimestamp"))},
                             {"type", json_string(JSON_STRING(event, "type"))},
@@ -71,11 +72,12 @@ static int later_first(const void *a, const void *b) {
 static Json *load_events(const Scope *scope, const Org *org, Json *warnings) {
     Error error;
     Json *events = json_empty_array();
-    const Phrase about = phrase("involvedObject.uid=%s", org->uid.text);
+    const ShortText about = short_text("involvedObject.uid=%s", org->uid.text);
     if (!api_list(scope->kube,
-                  &(ApiList){&KUBE_EVENTS, scope->namespace, NULL, about.text, take_event, events},
+                  &(ApiList){&KUBE_EVENTS, scope->namespace, NULL, about.text, add_event, events},
                   &error))
-        json_append(warnings, json_string(phrase("Events are left out: %s.", error.message).text));
+        json_append(warnings,
+                    json_string(short_text("Events are left out: %s.", error.message).text));
     json_object_array_sort(events, later_first);
     return events;
 }
@@ -87,7 +89,8 @@ static Json *last_failure(const Org *org, Json *events) {
         return JSON_OBJECT(
             {"time", document_instant(failure->at)}, {"current", json_boolean(true)},
             {"message",
-             json_string(phrase("%s: %s", failure->error.reason, failure->error.message).text)});
+             json_string(
+                 short_text("%s: %s", failure->error.reason, failure->error.message).text)});
     Json *event = json_find(events, "reason", "StartFailed");
     return event ? JSON_OBJECT({"time", json_object_get(JSON_AT(event, "time"))},
                                {"current", json_boolean(false)},
@@ -96,7 +99,7 @@ static Json *last_failure(const Org *org, Json *events) {
 }
 
 /* What only the controller knows of a pool, such as that the API server rejects its template. */
-static void add_pool_trouble(const Pool *pool, Json *warnings) {
+static void add_pool_conditions(const Pool *pool, Json *warnings) {
     AUTO(json_free) Json *status = json_parse_trusted(text_or(pool->meta.status, "{}"));
     Json *conditions = JSON_AT(status, "conditions");
     JSON_FOREACH(condition, conditions) {
@@ -104,8 +107,8 @@ static void add_pool_trouble(const Pool *pool, Json *warnings) {
         const char *bad = text_equal(type, "FloorsExceedCapacity") ? "True" : "False";
         if (type && text_equal(JSON_STRING(condition, "status"), bad))
             json_append(warnings,
-                        json_string(phrase("The pool's %s condition is %s: %s.", type, bad,
-                                           text_or(JSON_STRING(condition, "message"), "?"))
+                        json_string(short_text("The pool's %s condition is %s: %s.", type, bad,
+                                               text_or(JSON_STRING(condition, "message"), "?"))
                                         .text));
     }
 }
@@ -115,10 +118,10 @@ static Json *explanation_of(const Scope *scope, Snapshot *snapshot) {
     Json *warnings = json_empty_array(), *workers = json_empty_array();
     bool has_leader = warnings_about_leader(scope, warnings);
     warnings_about_statuses(snapshot, warnings);
-    add_pool_trouble(org->pool, warnings);
+    add_pool_conditions(org->pool, warnings);
     const Forecast forecast = forecast_of(org, has_leader, snapshot->now);
     if (forecast.code == REFUSAL_CAPACITY_EXHAUSTED)
-        name_neighbours(scope, org->pool, forecast.reasons);
+        name_largest_orgs(scope, org->pool, forecast.reasons);
     retirement_forecast_all(snapshot);
     for (const WorkerView *view = snapshot->views; view; view = view->next)
         if (view->selected)
@@ -129,7 +132,7 @@ static Json *explanation_of(const Scope *scope, Snapshot *snapshot) {
         {"pool", json_string(org->pool->name)},
         {"state", json_string(readiness_name(readiness_of(org, snapshot->now)))},
         {"next",
-         JSON_OBJECT({"outcome", json_string(OUTLOOKS[forecast.outlook])},
+         JSON_OBJECT({"outcome", json_string(OUTCOME_NAMES[forecast.outcome])},
                      {"code", json_string(refusal_code_name(forecast.code))},
                      {"worker", json_string(forecast.worker ? forecast.worker->name : NULL)},
                      {"reasons", forecast.reasons})},
@@ -137,7 +140,7 @@ static Json *explanation_of(const Scope *scope, Snapshot *snapshot) {
         {"settings", settings_describe(org, snapshot->now)}, {"events", events});
 }
 
-static void print_heading(Style style, const char *heading) {
+static void print_heading(TextStyle style, const char *heading) {
     putchar('\n');
     print_styled(stdout, style, "%s", heading);
     putchar('\n');
@@ -154,23 +157,24 @@ static DurationText age_of(Json *item) {
     return rough_duration(clock_wall() - field_instant(item, "time"));
 }
 
-static Phrase worker_text(Json *worker) {
-    return phrase("%s", JSON_STRING(worker, "explanation"));
+static ShortText worker_text(Json *worker) {
+    return short_text("%s", JSON_STRING(worker, "explanation"));
 }
 
-static Phrase setting_text(Json *setting) {
-    return phrase("%s", JSON_STRING(setting, "message"));
+static ShortText setting_text(Json *setting) {
+    return short_text("%s", JSON_STRING(setting, "message"));
 }
 
-static Phrase event_text(Json *event) {
+static ShortText event_text(Json *event) {
     int64_t count = JSON_INT(event, "count");
-    return phrase("%s ago%s: %s", age_of(event).text,
-                  count > 1 ? phrase(" (%s)", counted(count, "time").text).text : "",
-                  JSON_STRING(event, "message"));
+    return short_text("%s ago%s: %s", age_of(event).text,
+                      count > 1 ? short_text(" (%s)", count_with_noun(count, "time").text).text
+                                : "",
+                      JSON_STRING(event, "message"));
 }
 
 static void print_list(const char *heading, Json *items, size_t limit, const char *key,
-                       Phrase (*text)(Json *item)) {
+                       ShortText (*text)(Json *item)) {
     size_t count = json_count(items), shown = output || count < limit ? count : limit, width = 0;
     if (count)
         print_heading(STYLE_BOLD, heading);
@@ -190,21 +194,22 @@ static void print_explanation(Json *explanation) {
     const char *outcome = JSON_STRING(explanation, "next", "outcome");
     print_styled(stdout, STYLE_BOLD, "%s is %s. Its next request will be ",
                  JSON_STRING(explanation, "org"), JSON_STRING(explanation, "state"));
-    print_styled(stdout, OUTLOOK_STYLES[text_index(outcome, OUTLOOKS, COUNT_OF(OUTLOOKS))], "%s.",
+    print_styled(stdout,
+                 OUTCOME_STYLES[text_index(outcome, OUTCOME_NAMES, COUNT_OF(OUTCOME_NAMES))], "%s.",
                  outcome);
     putchar('\n');
     print_sentences(JSON_AT(explanation, "next", "reasons"));
     if (json_count(JSON_AT(explanation, "warnings")))
-        print_heading(STYLE_WARY, "Warnings");
+        print_heading(STYLE_WARNING, "Warnings");
     print_sentences(JSON_AT(explanation, "warnings"));
 
     Json *failure = JSON_AT(explanation, "lastFailure");
     if (failure) {
         bool current = JSON_BOOL(failure, "current");
         print_heading(
-            current ? STYLE_BAD : STYLE_BOLD,
-            phrase("Last failed start, %s ago%s", age_of(failure).text,
-                   current ? "" : " (a start has worked or the version has changed since)")
+            current ? STYLE_ERROR : STYLE_BOLD,
+            short_text("Last failed start, %s ago%s", age_of(failure).text,
+                       current ? "" : " (a start has worked or the version has changed since)")
                 .text);
         printf("  ");
         print_paragraph(2, JSON_STRING(failure, "message"));
@@ -218,7 +223,7 @@ static int explain(const Scope *scope) {
     Error error;
     AUTO(snapshot_free) Snapshot *snapshot = snapshot_take(scope, &error);
     if (!snapshot || !snapshot_add_requests(snapshot, scope, &error))
-        return complain(&error);
+        return print_error(&error);
     AUTO(json_free) Json *explanation = explanation_of(scope, snapshot);
     if (document_is_wanted(output))
         document_print(output, explanation);

@@ -15,15 +15,15 @@
 
 #include <inttypes.h>
 
-static void because(Forecast *forecast, Phrase reason) {
+static void because(Forecast *forecast, ShortText reason) {
     json_append(forecast->reasons, json_string(reason.text));
 }
 
 static void refuse(Forecast *forecast, Refusal notice) {
-    forecast->outlook = OUTLOOK_REFUSED;
+    forecast->outcome = FORECAST_REFUSED;
     forecast->code = notice.code;
-    because(forecast, phrase("It gets %d %s: %s.", refusal_http_status(notice.code),
-                             refusal_code_name(notice.code), notice.message));
+    because(forecast, short_text("It gets %d %s: %s.", refusal_http_status(notice.code),
+                                 refusal_code_name(notice.code), notice.message));
 }
 
 static int64_t count_reusable(const Org *org, Millis now) {
@@ -35,10 +35,10 @@ static int64_t count_reusable(const Org *org, Millis now) {
 
 static void explain_warm(Forecast *forecast, const Org *org, Millis now) {
     int64_t warm = millis_min(count_reusable(org, now), caps_reuse_room(org));
-    because(forecast, phrase("It gets %s, which is parked.", forecast->worker->name));
+    because(forecast, short_text("It gets %s, which is parked.", forecast->worker->name));
     because(forecast, warm == 1
-                          ? phrase("A second request at the same time would not be warm.")
-                          : phrase("Up to %" PRId64 " requests at once would be warm.", warm));
+                          ? short_text("A second request at the same time would not be warm.")
+                          : short_text("Up to %" PRId64 " requests at once would be warm.", warm));
 }
 
 static void explain_useless_parked(Forecast *forecast, const Org *org, Millis now) {
@@ -52,15 +52,16 @@ static void explain_useless_parked(Forecast *forecast, const Org *org, Millis no
             unfit += !match_is_reusable(worker, org->profile, now);
     }
     if (outdated)
-        because(forecast, phrase("It cannot use %s of an old version: the org or its pool has been "
-                                 "changed or restarted.",
-                                 counted(outdated, "parked worker").text));
+        because(forecast,
+                short_text("It cannot use %s of an old version: the org or its pool has been "
+                           "changed or restarted.",
+                           count_with_noun(outdated, "parked worker").text));
     if (resized)
-        because(forecast, phrase("It cannot use %s of another profile.",
-                                 counted(resized, "parked worker").text));
+        because(forecast, short_text("It cannot use %s of another profile.",
+                                     count_with_noun(resized, "parked worker").text));
     if (unfit)
-        because(forecast, phrase("It cannot use %s that failed a health check or grew too old.",
-                                 counted(unfit, "parked worker").text));
+        because(forecast, short_text("It cannot use %s that failed a health check or grew too old.",
+                                     count_with_noun(unfit, "parked worker").text));
 }
 
 static void explain_nothing_parked(Forecast *forecast, const Org *org, Millis now) {
@@ -68,25 +69,30 @@ static void explain_nothing_parked(Forecast *forecast, const Org *org, Millis no
     const OrgSpec *spec = &org->spec;
     explain_useless_parked(forecast, org, now);
     if (!org->workers[WORKER_HOT_IDLE].count)
-        because(forecast, busy ? phrase("No worker is parked, and sessions hold %" PRId64 ".", busy)
-                               : phrase("No worker is parked."));
+        because(forecast,
+                busy ? short_text("No worker is parked, and sessions hold %" PRId64 ".", busy)
+                     : short_text("No worker is parked."));
     if (now >= floor_lapses_at(org))
-        because(forecast, phrase("The org's floors have lapsed, for it has had no session in %s. "
-                                 "They return with the next one.",
-                                 rough_duration(now - org->active_at).text));
+        because(forecast,
+                short_text("The org's floors have lapsed, for it has had no session in %s. "
+                           "They return with the next one.",
+                           rough_duration(now - org->active_at).text));
     else if (!max_hot_idle_admits(org, &(Footprint){0}, org->profile))
-        because(forecast, phrase("The org's maxHotIdle has no room for even one default worker, so "
-                                 "each is retired when it is released."));
+        because(forecast,
+                short_text("The org's maxHotIdle has no room for even one default worker, so "
+                           "each is retired when it is released."));
     else if (spec->prewarm)
-        because(forecast, phrase("Prewarm is short of its target; see the settings below."));
+        because(forecast, short_text("Prewarm is short of its target; see the settings below."));
     else if (floor_for(org, org->profile, now) && !busy)
-        because(forecast, phrase("The floor keeps workers but starts none. Run `kubectl hotpool "
-                                 "warm %s`, or set prewarm.",
-                                 org->name));
+        because(forecast,
+                short_text("The floor keeps workers but starts none. Run `kubectl hotpool "
+                           "warm %s`, or set prewarm.",
+                           org->name));
     else if (!busy)
-        because(forecast, phrase("The org has no floor, so its workers go %s after a session. Set "
-                                 "defaultWorkerMinHotIdle to keep some.",
-                                 duration_format(org->ttl).text));
+        because(forecast,
+                short_text("The org has no floor, so its workers go %s after a session. Set "
+                           "defaultWorkerMinHotIdle to keep some.",
+                           duration_format(org->ttl).text));
 }
 
 /* The step that the controller takes for a new request, once it has waited out every short delay.
@@ -113,43 +119,45 @@ static Step step_for_newcomer(Org *org, Millis now) {
 
 static void explain_cap(Forecast *forecast, const Org *org) {
     if (forecast->code == REFUSAL_ORG_CAP_REACHED)
-        because(forecast, phrase("It has %" PRId64 " in sessions and %" PRId64 " starting.",
-                                 org->workers[WORKER_HOT].count, org_starting_count(org)));
+        because(forecast, short_text("It has %" PRId64 " in sessions and %" PRId64 " starting.",
+                                     org->workers[WORKER_HOT].count, org_starting_count(org)));
     else
-        because(forecast, phrase("Nothing is evicted to make room, and terminating pods count."));
-    because(forecast, phrase("A request with \"queue\": true waits for room instead."));
+        because(forecast,
+                short_text("Nothing is evicted to make room, and terminating pods count."));
+    because(forecast, short_text("A request with \"queue\": true waits for room instead."));
 }
 
 static void explain_start(Forecast *forecast, const Org *org, Millis now) {
     Millis delay = org->pool->spec.spawn_delay;
     if (forecast->worker)
         because(forecast,
-                phrase("It takes over %s, which is already starting.", forecast->worker->name));
+                short_text("It takes over %s, which is already starting.", forecast->worker->name));
     else if (delay && match_any_healthy(org, WORKER_HOT, org->profile, now))
-        because(forecast, phrase("It waits the pool's spawnDelay of %s for a release, and then a "
-                                 "new pod is started for it.",
-                                 duration_format(delay).text));
+        because(forecast,
+                short_text("It waits the pool's spawnDelay of %s for a release, and then a "
+                           "new pod is started for it.",
+                           duration_format(delay).text));
     else
-        because(forecast, phrase("A new pod is started for it."));
+        because(forecast, short_text("A new pod is started for it."));
     if (org_current_failure(org, org->last_failure))
-        because(forecast, phrase("That start may well fail, as the last one did (%s).",
-                                 org->last_failure->error.reason));
+        because(forecast, short_text("That start may well fail, as the last one did (%s).",
+                                     org->last_failure->error.reason));
 }
 
 static void foresee_cold(Forecast *forecast, Org *org, bool has_leader, Millis now) {
     const Step step = step_for_newcomer(org, now);
     forecast->worker = step.worker;
     if (!has_leader || !org_has_version(org)) {
-        forecast->outlook = OUTLOOK_STALLED;
-        because(forecast, phrase("It needs a new worker, and waits until its timeout: %s.",
-                                 has_leader ? "no controller has given the org a version yet"
-                                            : "no controller leads"));
+        forecast->outcome = FORECAST_STALLED;
+        because(forecast, short_text("It needs a new worker, and waits until its timeout: %s.",
+                                     has_leader ? "no controller has given the org a version yet"
+                                                : "no controller leads"));
     } else if (step.code) {
         refuse(forecast, caps_refusal(org, step.code));
         explain_cap(forecast, org);
         explain_useless_parked(forecast, org, now);
     } else {
-        forecast->outlook = OUTLOOK_COLD;
+        forecast->outcome = FORECAST_COLD;
         explain_nothing_parked(forecast, org, now);
         explain_start(forecast, org, now);
     }

@@ -4,15 +4,15 @@
 #include "model/org.h"
 #include "plugin/terminal.h"
 
-typedef enum Outlook {
-    OUTLOOK_WARM,
-    OUTLOOK_COLD,
-    OUTLOOK_STALLED, /* it needs a new worker, and nobody is there to start one */
-    OUTLOOK_REFUSED,
-} Outlook;
+typedef enum ForecastOutcome {
+    FORECAST_WARM,
+    FORECAST_COLD,
+    FORECAST_STALLED, /* it needs a new worker, and nobody is there to start one */
+    FORECAST_REFUSED,
+} ForecastOutcome;
 
 typedef struct Forecast {
-    Outlook outlook;
+    ForecastOutcome outcome;
     RefusalCode code;
     const Worker *worker; /* the one that it gets, if that exists already */
     Json *reasons;        /* an array of sentences; the caller's to free */

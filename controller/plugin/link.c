@@ -97,7 +97,7 @@ Link *link_new(const Scope *scope, const Command *command, const char *namespace
 }
 
 void link_free(Link *link) {
-    tunnel_close(&link->tunnel);
+    port_forward_close(&link->forward);
     free(link->url);
     free(link->ca);
     free(link->server_name);
@@ -138,21 +138,21 @@ bool link_prepare(Link *link, Error *error) {
     Millis age = clock_steady() - link->token_at;
     if (link->account && age > TOKEN_LIFE / 2 && !renew_token(link, error) && age > TOKEN_LIFE)
         return false;
-    if (link->server || child_is_running(&link->tunnel.kubectl))
+    if (link->server || child_is_running(&link->forward.kubectl))
         return true;
-    link->tunnel.port = 0;
+    link->forward.port = 0;
     link->generation++;
-    if (!tunnel_open(&link->tunnel, link->scope, link->scope->system_namespace,
-                     "service/hotpool-shim", "443", error))
+    if (!port_forward_open(&link->forward, link->scope, link->scope->system_namespace,
+                           "service/hotpool-shim", "443", error))
         return false;
     free(link->url);
-    link->url = text_format("https://127.0.0.1:%u", link->tunnel.port);
+    link->url = text_format("https://127.0.0.1:%u", link->forward.port);
     return true;
 }
 
 void link_note_break(Link *link, unsigned generation) {
     if (generation == link->generation)
-        tunnel_close(&link->tunnel);
+        port_forward_close(&link->forward);
 }
 
 void link_note_stale_token(Link *link) {

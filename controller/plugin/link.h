@@ -2,15 +2,15 @@
  */
 #pragma once
 
+#include "plugin/port_forward.h"
 #include "plugin/terminal.h"
-#include "plugin/tunnel.h"
 
 extern const Flag LINK_FLAGS[];
 
 typedef struct Link {
     const Scope *scope;
     const char *server; /* NULL for a port-forward */
-    Tunnel tunnel;
+    PortForward forward;
     unsigned generation; /* of the tunnel */
     char *url;
     char *ca;

@@ -120,7 +120,7 @@ static int run_in_cluster(const Subcommand *subcommand, Scope *scope) {
     Error error;
     KubeConfig *config = kube_config_load(given.kubeconfig, given.context, &error);
     if (!config)
-        return complain(&error);
+        return print_error(&error);
     scope->namespace = text_or(given.namespace, text_or(kube_config_namespace(config), "default"));
     scope->only_namespace = given.all ? NULL : scope->namespace;
     AUTO(kube_client_free) KubeClient *kube = scope->kube = kube_client_new(config);
@@ -132,7 +132,7 @@ static int run_in_cluster(const Subcommand *subcommand, Scope *scope) {
     if (!failure || failure == EPIPE)
         return status;
     TEXT_PRINT(error.message, "cannot write the output: %s", strerror(failure));
-    return complain(&error);
+    return print_error(&error);
 }
 
 int plugin_main(int argc, char *argv[]) {

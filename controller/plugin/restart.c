@@ -26,11 +26,11 @@ static int restart(const Scope *scope) {
     Error error;
     AUTO(json_free) Json *targets = targets_of(scope, &error);
     if (!targets)
-        return complain(&error);
+        return print_error(&error);
     int status = EXIT_SUCCESS;
     JSON_FOREACH(target, targets)
         if (!restart_org(scope, target, &error))
-            status = complain(&error);
+            status = print_error(&error);
     return status;
 }
 

@@ -1,5 +1,5 @@
 /* When a parked worker goes depends on its TTL, its age, its health, the floors, the ceiling and on
- * which others go before it. So rather than restate those rules, this plays the controller's own
+ * which others go before it. So rather than restate those rules, this runs the controller's own
  * plan forward, from each review to the next, as if no session began or ended. The version reaper
  * serves the whole pool and is left out: an outdated worker may go sooner. */
 #include "plugin/retirement_forecast.h"
@@ -15,12 +15,12 @@
 
 #include <inttypes.h>
 
-/* An org with thousands of parked workers is played in coarser steps, a second for 10,000. */
+/* An org with thousands of parked workers is simulated in coarser steps, a second for 10,000. */
 enum {
     WORKERS_PER_MILLISECOND = 10
 };
 
-static Millis play_review(Org *org, Millis at, Millis now) {
+static Millis simulate_review(Org *org, Millis at, Millis now) {
     AUTO(plan_free)
     Plan *plan = plan_new(org, &(PlanInputs){.now = at, .leases_safe_until = NEVER});
     for (size_t i = 0; at == now && i < plan->spared_count; i++)
@@ -47,15 +47,15 @@ void retirement_forecast_all(Snapshot *snapshot) {
         Millis stride = org->workers[WORKER_HOT_IDLE].count / WORKERS_PER_MILLISECOND;
         Millis at = snapshot->now;
         do
-            at = millis_max(play_review(org, at, snapshot->now), at + stride);
+            at = millis_max(simulate_review(org, at, snapshot->now), at + stride);
         while (at < NEVER && org->workers[WORKER_HOT_IDLE].count);
         org_reindex_workers(org);
     }
 }
 
-Phrase profile_phrase(Profile profile) {
-    return phrase("%s cpu, %s", quantity_format(profile.cpu, RESOURCE_CPU).text,
-                  quantity_format(profile.memory, RESOURCE_MEMORY).text);
+ShortText profile_text(Profile profile) {
+    return short_text("%s cpu, %s", quantity_format(profile.cpu, RESOURCE_CPU).text,
+                      quantity_format(profile.memory, RESOURCE_MEMORY).text);
 }
 
 static bool is_outdated(const Worker *worker) {
@@ -78,159 +78,163 @@ static bool outlasts_ttl(const WorkerView *view) {
 }
 
 /* The setting that keeps it. */
-static Phrase keeper_of(const Worker *worker, Millis now) {
+static ShortText protecting_setting(const Worker *worker, Millis now) {
     const OrgSpec *spec = &worker->org->spec;
     int64_t size = floor_for(worker->org, worker->profile, now);
     bool is_default = profile_equal(worker->profile, worker->org->profile);
     if (is_default && size == spec->floor)
-        return phrase("the floor of %" PRId64, size);
-    return phrase(is_default && size == spec->prewarm ? "the prewarm of %" PRId64
-                                                      : "the profile floor of %" PRId64,
-                  size);
+        return short_text("the floor of %" PRId64, size);
+    return short_text(is_default && size == spec->prewarm ? "the prewarm of %" PRId64
+                                                          : "the profile floor of %" PRId64,
+                      size);
 }
 
 /* Its progress, without the worker's name in front. */
-static Phrase condition_of(const Worker *worker) {
+static ShortText condition_of(const Worker *worker) {
     const Progress progress = worker_progress(worker);
-    return phrase("%s (%s)", strchr(progress.message, ':') + 2, progress.reason);
+    return short_text("%s (%s)", strchr(progress.message, ':') + 2, progress.reason);
 }
 
-static Phrase end_reason(const WorkerView *view) {
+static ShortText end_reason(const WorkerView *view) {
     const Worker *worker = &view->worker;
     const Org *org = worker->org;
     switch (view->end) {
     case CAUSE_EXPIRED:
         if (!outlasts_ttl(view))
-            return phrase("its TTL of %s is up",
-                          duration_format(floor_expiry(worker) - worker->lifecycle.since).text);
+            return short_text("its TTL of %s is up",
+                              duration_format(floor_expiry(worker) - worker->lifecycle.since).text);
         if (view->ends_at < floor_lapses_at(org))
-            return phrase("other workers fill the floor");
-        return phrase("the org has had no session for its floorMaxIdle of %s",
-                      duration_format(org->spec.floor_max_idle).text);
+            return short_text("other workers fill the floor");
+        return short_text("the org has had no session for its floorMaxIdle of %s",
+                          duration_format(org->spec.floor_max_idle).text);
     case CAUSE_TOO_OLD:
-        return phrase("it has reached the pool's maxWorkerAge of %s",
-                      duration_format(org->pool->spec.max_worker_age).text);
+        return short_text("it has reached the pool's maxWorkerAge of %s",
+                          duration_format(org->pool->spec.max_worker_age).text);
     case CAUSE_OVER_CEILING:
-        return phrase("the org has more parked than its maxHotIdle allows");
+        return short_text("the org has more parked than its maxHotIdle allows");
     case CAUSE_OVER_CAP:
-        return phrase("the org has its maxWorkers parked already");
+        return short_text("the org has its maxWorkers parked already");
     case CAUSE_UNREADY:
-        return phrase("it has been unready for %s", duration_format(UNREADY_LIMIT).text);
+        return short_text("it has been unready for %s", duration_format(UNREADY_LIMIT).text);
     case CAUSE_DRAINED:
-        return phrase("its org or its pool is being deleted");
+        return short_text("its org or its pool is being deleted");
     case CAUSE_OUTDATED:
-        return phrase("it is of an old version");
+        return short_text("it is of an old version");
     case CAUSE_RESET_FAILED:
-        return phrase("its release was never finished");
+        return short_text("its release was never finished");
     default:
         return condition_of(worker);
     }
 }
 
-static Phrase parked_brief(const WorkerView *view, Millis now) {
+static ShortText parked_brief(const WorkerView *view, Millis now) {
     const Worker *worker = &view->worker;
     const DurationText left = rough_duration(view->ends_at - now);
     if (!org_has_version(worker->org) && view->ends_at == NEVER)
-        return phrase("not while the org has no version");
+        return short_text("not while the org has no version");
     if (is_outdated(worker))
-        return phrase("within %s (outdated)", left.text);
+        return short_text("within %s (outdated)", left.text);
     if (!outlasts_ttl(view) || is_unready(worker, now))
-        return view->end == CAUSE_EXPIRED ? phrase("in %s", left.text)
-                                          : phrase("in %s (%s)", left.text, cause_name(view->end));
-    const Phrase kept = view->ends_at == NEVER ? phrase("kept by floor")
-                                               : phrase("kept by floor for %s", left.text);
+        return view->end == CAUSE_EXPIRED
+                   ? short_text("in %s", left.text)
+                   : short_text("in %s (%s)", left.text, cause_name(view->end));
+    const ShortText kept = view->ends_at == NEVER ? short_text("kept by floor")
+                                                  : short_text("kept by floor for %s", left.text);
     return view->protected ? kept
-                           : phrase("in %s, then kept by floor",
-                                    rough_duration(floor_expiry(worker) - now).text);
+                           : short_text("in %s, then kept by floor",
+                                        rough_duration(floor_expiry(worker) - now).text);
 }
 
-Phrase retirement_brief(const WorkerView *view, Millis now) {
+ShortText retirement_brief(const WorkerView *view, Millis now) {
     const Worker *worker = &view->worker;
     const WorkerLifecycle *lifecycle = &worker->lifecycle;
     if (lifecycle->state == WORKER_RETIRED)
-        return phrase("leaving");
+        return short_text("leaving");
     if (view->ends_at <= now)
-        return phrase("now (%s)", cause_name(view->end));
+        return short_text("now (%s)", cause_name(view->end));
     if (lifecycle->state == WORKER_HOT_IDLE)
         return parked_brief(view, now);
     if (lifecycle->state != WORKER_HOT)
-        return phrase("starting (%s)", worker_progress(worker).reason);
+        return short_text("starting (%s)", worker_progress(worker).reason);
     if (!lifecycle->session.text[0])
-        return phrase("being reset");
+        return short_text("being reset");
     return lifecycle->deadline > now
-               ? phrase("lease ends in %s", rough_duration(lifecycle->deadline - now).text)
-               : phrase("lease has run out");
+               ? short_text("lease ends in %s", rough_duration(lifecycle->deadline - now).text)
+               : short_text("lease has run out");
 }
 
-static Phrase parked_outlook(const WorkerView *view, Millis now) {
+static ShortText parked_sentences(const WorkerView *view, Millis now) {
     const Worker *worker = &view->worker;
     const DurationText left = rough_duration(view->ends_at - now);
-    const Phrase end = view->ends_at == NEVER
-                           ? (Phrase){""}
-                           : phrase(" It goes in %s, when %s.", left.text, end_reason(view).text);
+    const ShortText end = view->ends_at == NEVER ? (ShortText){""}
+                                                 : short_text(" It goes in %s, when %s.", left.text,
+                                                              end_reason(view).text);
     if (is_outdated(worker))
-        return phrase(" It is of an old version, so no session gets it. The pool retires one such "
-                      "every %s, and this one within %s.",
-                      duration_format(worker->org->pool->spec.reap_interval).text, left.text);
+        return short_text(
+            " It is of an old version, so no session gets it. The pool retires one such "
+            "every %s, and this one within %s.",
+            duration_format(worker->org->pool->spec.reap_interval).text, left.text);
     if (is_unready(worker, now))
-        return phrase(" It is not Ready, so no session gets it.%s", end.text);
+        return short_text(" It is not Ready, so no session gets it.%s", end.text);
     if (!org_has_version(worker->org))
-        return phrase(" No TTL runs out while the org has no version.%s", end.text);
+        return short_text(" No TTL runs out while the org has no version.%s", end.text);
     if (view->protected)
-        return phrase(" Its TTL is up, and %s keeps it.%s", keeper_of(worker, now).text, end.text);
+        return short_text(" Its TTL is up, and %s keeps it.%s",
+                          protecting_setting(worker, now).text, end.text);
     if (outlasts_ttl(view))
-        return phrase(" Its TTL is up in %s, and then %s keeps it.%s",
-                      rough_duration(floor_expiry(worker) - now).text, keeper_of(worker, now).text,
-                      end.text);
+        return short_text(" Its TTL is up in %s, and then %s keeps it.%s",
+                          rough_duration(floor_expiry(worker) - now).text,
+                          protecting_setting(worker, now).text, end.text);
     return end;
 }
 
-static Phrase session_story(const Worker *worker, Millis now) {
+static ShortText session_sentences(const Worker *worker, Millis now) {
     const WorkerLifecycle *lifecycle = &worker->lifecycle;
     if (!lifecycle->session.text[0])
-        return phrase("Its session has ended, and it is being reset.");
-    return phrase("In a session for %s%s%s. %s%s", rough_duration(now - lifecycle->since).text,
-                  worker->holder ? ", held by " : "", text_or(worker->holder, ""),
-                  lifecycle->deadline > now
-                      ? phrase("The lease ends in %s unless it is renewed.",
-                               rough_duration(lifecycle->deadline - now).text)
-                            .text
-                      : "The lease has run out, so it is about to be retired.",
-                  is_unready(worker, now) ? " It is not Ready."
-                  : is_outdated(worker)   ? " It is of an old version, and gets no other session."
-                                          : "");
+        return short_text("Its session has ended, and it is being reset.");
+    return short_text("In a session for %s%s%s. %s%s", rough_duration(now - lifecycle->since).text,
+                      worker->holder ? ", held by " : "", text_or(worker->holder, ""),
+                      lifecycle->deadline > now
+                          ? short_text("The lease ends in %s unless it is renewed.",
+                                       rough_duration(lifecycle->deadline - now).text)
+                                .text
+                          : "The lease has run out, so it is about to be retired.",
+                      is_unready(worker, now) ? " It is not Ready."
+                      : is_outdated(worker) ? " It is of an old version, and gets no other session."
+                                            : "");
 }
 
-Phrase retirement_sentences(const WorkerView *view, Millis now) {
+ShortText retirement_sentences(const WorkerView *view, Millis now) {
     const Worker *worker = &view->worker;
     const WorkerLifecycle *lifecycle = &worker->lifecycle;
     const DurationText since = rough_duration(now - lifecycle->since);
     if (lifecycle->state == WORKER_RETIRED)
-        return phrase("Retired %s ago. It holds a place in the pool until its pod is gone.",
-                      since.text);
+        return short_text("Retired %s ago. It holds a place in the pool until its pod is gone.",
+                          since.text);
     if (view->ends_at <= now)
-        return phrase("Due to be retired: %s.", end_reason(view).text);
+        return short_text("Due to be retired: %s.", end_reason(view).text);
     if (lifecycle->state == WORKER_HOT)
-        return session_story(worker, now);
+        return session_sentences(worker, now);
     if (lifecycle->state != WORKER_HOT_IDLE)
-        return phrase("Starting for %s: %s.", rough_duration(now - worker->created).text,
-                      condition_of(worker).text);
-    return phrase("Parked for %s%s.%s%s", since.text,
-                  profile_equal(worker->profile, worker->org->profile)
-                      ? ""
-                      : phrase(", for requests of %s", profile_phrase(worker->profile).text).text,
-                  parked_outlook(view, now).text,
-                  lifecycle->evictable ? "" : " It is pinned: autoscalers leave it alone.");
+        return short_text("Starting for %s: %s.", rough_duration(now - worker->created).text,
+                          condition_of(worker).text);
+    return short_text(
+        "Parked for %s%s.%s%s", since.text,
+        profile_equal(worker->profile, worker->org->profile)
+            ? ""
+            : short_text(", for requests of %s", profile_text(worker->profile).text).text,
+        parked_sentences(view, now).text,
+        lifecycle->evictable ? "" : " It is pinned: autoscalers leave it alone.");
 }
 
-Style retirement_style(const WorkerView *view, Millis now) {
+TextStyle retirement_style(const WorkerView *view, Millis now) {
     const Worker *worker = &view->worker;
     if (worker->lifecycle.state == WORKER_RETIRED)
         return STYLE_DIM;
     if (worker->pod_status.stuck || worker->pod_status.exited || is_unready(worker, now))
-        return STYLE_BAD;
+        return STYLE_ERROR;
     if (worker_state_is_starting(worker->lifecycle.state) || is_outdated(worker))
-        return STYLE_WARY;
+        return STYLE_WARNING;
     return worker->lifecycle.state == WORKER_HOT_IDLE ? STYLE_GOOD : STYLE_PLAIN;
 }
 

@@ -35,7 +35,7 @@ typedef struct Run {
     const Scope *scope;
     Session *session;
     bool forwards;
-    Tunnel tunnel; /* to the worker */
+    PortForward forward; /* to the worker */
     char *token_path;
 } Run;
 
@@ -71,9 +71,10 @@ static bool store_token(Run *run, Error *error) {
 /* A tunnel that has broken comes back on the same port. */
 static bool reach_worker(Run *run, Error *error) {
     Json *grant = run->session->grant;
-    return !run->forwards || tunnel_open(&run->tunnel, run->scope, run->scope->namespace,
-                                         phrase("pod/%s", JSON_STRING(grant, "worker")).text,
-                                         strrchr(JSON_STRING(grant, "address"), ':') + 1, error);
+    return !run->forwards ||
+           port_forward_open(&run->forward, run->scope, run->scope->namespace,
+                             short_text("pod/%s", JSON_STRING(grant, "worker")).text,
+                             strrchr(JSON_STRING(grant, "address"), ':') + 1, error);
 }
 
 static bool prepare(Run *run, Error *error) {
@@ -85,9 +86,9 @@ static bool prepare(Run *run, Error *error) {
     return store_token(run, error);
 }
 
-static Child start_command(const Run *run) {
+static ChildProcess start_command(const Run *run) {
     Json *grant = run->session->grant;
-    const Phrase local = phrase("127.0.0.1:%u", run->tunnel.port);
+    const ShortText local = short_text("127.0.0.1:%u", run->forward.port);
     return child_start(run->scope->command,
                        (const char *const[]){
                            "HOTPOOL_ADDRESS",
@@ -100,7 +101,7 @@ static Child start_command(const Run *run) {
 static int supervise(Run *run) {
     Session *session = run->session;
     Millis token_expires = field_instant(session->grant, "leaseExpiresAt");
-    Child command = start_command(run);
+    ChildProcess command = start_command(run);
     signals_forward_to(command.pid);
     if (signal_noted() && command.pid)
         kill(command.pid, signal_noted());
@@ -108,15 +109,16 @@ static int supervise(Run *run) {
         Error error;
         bool was_lost = session->lost;
         signals_forget(); /* they are the command's business now */
-        if (run->tunnel.kubectl.pid && !child_is_running(&run->tunnel.kubectl))
+        if (run->forward.kubectl.pid && !child_is_running(&run->forward.kubectl))
             session->renew_at = 0;
         if (session_tend(session) && (!store_token(run, &error) || !reach_worker(run, &error)))
-            tell(STYLE_WARY, "warning: %s", error.message);
+            print_message(STYLE_WARNING, "warning: %s", error.message);
         if (session->lost && !was_lost)
             kill(command.pid, SIGTERM);
         if (!session->lost && clock_wall() >= token_expires) {
-            tell(STYLE_WARY, "warning: HOTPOOL_TOKEN has expired, though the session goes on; new "
-                             "calls to the worker need the token in $HOTPOOL_TOKEN_FILE");
+            print_message(STYLE_WARNING,
+                          "warning: HOTPOOL_TOKEN has expired, though the session goes on; new "
+                          "calls to the worker need the token in $HOTPOOL_TOKEN_FILE");
             token_expires = NEVER;
         }
         wait_briefly();
@@ -128,16 +130,17 @@ static int supervise(Run *run) {
 static int fail(const Error *error) {
     if (signal_noted())
         return signal_status(signal_noted());
-    complain(error);
+    print_error(error);
     return EXIT_NO_SESSION;
 }
 
 static void announce(Json *grant, Millis waited) {
     Millis life = field_instant(grant, "leaseExpiresAt") - clock_wall();
-    tell(STYLE_DIM, "Got %s in %s (%s). HOTPOOL_TOKEN lasts %s; $HOTPOOL_TOKEN_FILE is kept fresh.",
-         JSON_STRING(grant, "worker"), rough_duration(waited).text,
-         text_equal(JSON_STRING(grant, "source"), "cold") ? "cold" : "warm",
-         rough_duration(life).text);
+    print_message(STYLE_DIM,
+                  "Got %s in %s (%s). HOTPOOL_TOKEN lasts %s; $HOTPOOL_TOKEN_FILE is kept fresh.",
+                  JSON_STRING(grant, "worker"), rough_duration(waited).text,
+                  text_equal(JSON_STRING(grant, "source"), "cold") ? "cold" : "warm",
+                  rough_duration(life).text);
 }
 
 static int run_in_session(const Scope *scope) {
@@ -159,7 +162,7 @@ static int run_in_session(const Scope *scope) {
 
     int status = !signal_noted() && prepare(&run, &error) && !signal_noted() ? supervise(&run)
                                                                              : fail(&error);
-    tunnel_close(&run.tunnel);
+    port_forward_close(&run.forward);
     if (run.token_path)
         unlink(run.token_path);
     free(run.token_path);

@@ -83,7 +83,7 @@ Session *session_acquire(Link *link, Json *wishes, Millis timeout, bool quiet, E
 
 static Errand *session_call(const Session *session, const char *method, const char *suffix,
                             Millis timeout) {
-    const Phrase path = phrase("sessions/%s%s", JSON_STRING(session->grant, "id"), suffix);
+    const ShortText path = short_text("sessions/%s%s", JSON_STRING(session->grant, "id"), suffix);
     return errand_start(session->link,
                         &(ErrandOptions){.method = method,
                                          .namespace = session->link->scope->namespace,
@@ -103,12 +103,13 @@ static bool take_renewal(Session *session, const Errand *renewal) {
     bool renewed = JSON_STRING(renewal->answer, "token");
     session->lost = says_it_is_over(renewal);
     if (session->lost)
-        tell(STYLE_BAD, "error: the session is lost: %s", errand_failure(renewal).text);
+        print_message(STYLE_ERROR, "error: the session is lost: %s", errand_failure(renewal).text);
     else if (!renewed && !session->struggling && !signal_noted())
-        tell(STYLE_WARY, "warning: cannot renew the lease, which has %s left; still trying: %s",
-             rough_duration(time_left(session)).text, errand_failure(renewal).text);
+        print_message(STYLE_WARNING,
+                      "warning: cannot renew the lease, which has %s left; still trying: %s",
+                      rough_duration(time_left(session)).text, errand_failure(renewal).text);
     else if (renewed && session->struggling)
-        tell(STYLE_PLAIN, "The lease is renewed.");
+        print_message(STYLE_PLAIN, "The lease is renewed.");
     session->struggling = !renewed;
     session->renew_at = clock_steady() + RETRY_PAUSE;
     if (!renewed)
@@ -144,15 +145,17 @@ static void release(const Session *session, bool discard) {
             return;
         if (first) {
             signals_forget();
-            tell(STYLE_WARY, "warning: cannot release the session; still trying (Ctrl-C stops): %s",
-                 errand_failure(errand).text);
+            print_message(STYLE_WARNING,
+                          "warning: cannot release the session; still trying (Ctrl-C stops): %s",
+                          errand_failure(errand).text);
         }
         if (errand->problem.code == REFUSAL_FORBIDDEN || clock_steady() >= until ||
             !wait_unless_signalled(RETRY_PAUSE))
             break;
     }
-    tell(STYLE_WARY, "warning: %s was not released, and is retired when its lease ends, in %s",
-         JSON_STRING(session->grant, "worker"), rough_duration(time_left(session)).text);
+    print_message(STYLE_WARNING,
+                  "warning: %s was not released, and is retired when its lease ends, in %s",
+                  JSON_STRING(session->grant, "worker"), rough_duration(time_left(session)).text);
 }
 
 void session_end(Session *session, bool discard) {

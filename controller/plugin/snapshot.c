@@ -43,7 +43,8 @@ static void add_request(Json *object, void *context) {
                                  field_instant(JSON_AT(object, "metadata"), "creationTimestamp"));
 }
 
-/* The version is a hash of the signing key too, which is in a Secret. The status has the result. */
+/* An org's version depends on the signing key, which the plugin may not read. So it is taken from
+ * the org's status. */
 static void resolve(Org *org) {
     org_resolve(org, NULL);
     org_reindex_workers(org);
@@ -81,7 +82,7 @@ static bool load_one(Snapshot *snapshot, const Scope *scope, Error *error) {
 }
 
 static bool load_many(Snapshot *snapshot, const Scope *scope, const char *selector, Error *error) {
-    const Phrase name = phrase("metadata.name=%s", scope->org_count ? *scope->orgs : "");
+    const ShortText name = short_text("metadata.name=%s", scope->org_count ? *scope->orgs : "");
     const char *namespace = scope->only_namespace;
     snapshot->includes_deleted_orgs = !selector;
     return api_list(scope->kube,
@@ -113,8 +114,9 @@ Snapshot *snapshot_take(const Scope *scope, Error *error) {
     AUTO(snapshot_free) Snapshot *snapshot = NEW(Snapshot, .now = clock_wall());
     bool picks_workers = scope->selector && strstr(scope->selector, HOTPOOL_GROUP "/");
     const char *org_selector = picks_workers ? NULL : scope->selector;
-    const Phrase labels = scope->org_count ? phrase(LABEL_POOL "," LABEL_ORG "=%s", *scope->orgs)
-                                           : phrase(LABEL_POOL);
+    const ShortText labels = scope->org_count
+                                 ? short_text(LABEL_POOL "," LABEL_ORG "=%s", *scope->orgs)
+                                 : short_text(LABEL_POOL);
     bool one = scope->org_count && scope->only_namespace && !org_selector;
     if (!(one ? load_one(snapshot, scope, error)
               : load_many(snapshot, scope, org_selector, error)) ||

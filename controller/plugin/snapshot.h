@@ -5,7 +5,8 @@
 #include "model/transition.h"
 #include "plugin/plugin.h"
 
-/* A worker, and what only the plugin wants to know of it. Each worker of a snapshot is one. */
+/* A worker, with the fields that only the plugin needs. Every Worker in a snapshot is inside one.
+ */
 typedef struct WorkerView {
     Worker worker;
     char *node;

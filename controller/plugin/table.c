@@ -7,15 +7,15 @@ enum {
     GAP = 3
 };
 
-typedef struct Cell {
+typedef struct TableCell {
     char *text;
-    Style style;
+    TextStyle style;
     size_t column, width;
-    struct Cell *prev, *next;
-} Cell;
+    struct TableCell *prev, *next;
+} TableCell;
 
 struct Table {
-    Cell *cells;
+    TableCell *cells;
     size_t column;
     size_t widths[MAX_COLUMNS];
 };
@@ -25,7 +25,7 @@ Table *table_new(void) {
 }
 
 void table_free(Table *table) {
-    Cell *cell, *next;
+    TableCell *cell, *next;
     DL_FOREACH_SAFE(table->cells, cell, next) {
         free(cell->text);
         free(cell);
@@ -33,9 +33,9 @@ void table_free(Table *table) {
     free(table);
 }
 
-void table_cell(Table *table, Style style, const char *text) {
-    Cell *cell = NEW(Cell, .text = text_printable(text_or(text, "-")), .style = style,
-                     .column = table->column++);
+void table_cell(Table *table, TextStyle style, const char *text) {
+    TableCell *cell = NEW(TableCell, .text = text_printable(text_or(text, "-")), .style = style,
+                          .column = table->column++);
     for (const char *c = cell->text; *c; c++)
         cell->width += (*c & 0xC0) != 0x80;
     if (cell->width > table->widths[cell->column])
@@ -48,7 +48,7 @@ void table_end_row(Table *table) {
 }
 
 void table_print(const Table *table) {
-    for (const Cell *cell = table->cells; cell; cell = cell->next) {
+    for (const TableCell *cell = table->cells; cell; cell = cell->next) {
         print_styled(stdout, cell->style, "%s", cell->text);
         if (cell->next && cell->next->column)
             printf("%*s", (int)(table->widths[cell->column] - cell->width + GAP), "");

@@ -13,9 +13,9 @@ enum {
     WIDEST_PARAGRAPH = 110
 };
 
-/* Declares `result`, a Phrase, from the function's format and arguments. */
+/* Declares `result`, a ShortText, from the function's format and arguments. */
 #define FORMAT_INTO(result, format)                                         \
-    Phrase result;                                                          \
+    ShortText result;                                                       \
     va_list arguments;                                                      \
     va_start(arguments, format);                                            \
     (void)vsnprintf((result).text, sizeof(result).text, format, arguments); \
@@ -32,16 +32,16 @@ static size_t width_of(FILE *stream) {
     return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
 }
 
-Phrase phrase(const char *format, ...) {
+ShortText short_text(const char *format, ...) {
     FORMAT_INTO(result, format);
     return result;
 }
 
-Phrase counted(int64_t count, const char *noun) {
-    return phrase("%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
+ShortText count_with_noun(int64_t count, const char *noun) {
+    return short_text("%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
 }
 
-void print_styled(FILE *stream, Style style, const char *format, ...) {
+void print_styled(FILE *stream, TextStyle style, const char *format, ...) {
     FORMAT_INTO(raw, format);
     AUTO(free) char *text = text_printable(raw.text);
     if (style && is_terminal(stream) && !text_or(getenv("NO_COLOR"), NULL))
@@ -88,7 +88,7 @@ void progress_show(const char *format, ...) {
     FORMAT_INTO(line, format);
     progress_is_showing = progress_is_live();
     if (!progress_is_showing) {
-        tell(STYLE_PLAIN, "%s", line.text);
+        print_message(STYLE_PLAIN, "%s", line.text);
         return;
     }
     (void)fputc('\r', stderr);
@@ -97,7 +97,7 @@ void progress_show(const char *format, ...) {
     (void)fflush(stderr);
 }
 
-void tell(Style style, const char *format, ...) {
+void print_message(TextStyle style, const char *format, ...) {
     FORMAT_INTO(line, format);
     output_flush();
     progress_clear();
@@ -105,8 +105,8 @@ void tell(Style style, const char *format, ...) {
     (void)fputc('\n', stderr);
 }
 
-int complain(const Error *error) {
-    tell(STYLE_BAD, "error: %s", error->message);
+int print_error(const Error *error) {
+    print_message(STYLE_ERROR, "error: %s", error->message);
     return EXIT_FAILURE;
 }
 

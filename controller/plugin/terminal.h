@@ -6,17 +6,17 @@
 #include <stdio.h>
 
 /* The values are ANSI's. */
-typedef enum Style {
+typedef enum TextStyle {
     STYLE_PLAIN = 0,
     STYLE_BOLD = 1,
     STYLE_DIM = 2,
-    STYLE_BAD = 31,
+    STYLE_ERROR = 31,
     STYLE_GOOD = 32,
-    STYLE_WARY = 33,
-} Style;
+    STYLE_WARNING = 33,
+} TextStyle;
 
 /* Styled only on a terminal, and not under NO_COLOR. */
-PRINTF_LIKE(3) void print_styled(FILE *stream, Style style, const char *format, ...);
+PRINTF_LIKE(3) void print_styled(FILE *stream, TextStyle style, const char *format, ...);
 
 /* A paragraph on standard output, wrapped on a terminal. Its first line starts at `column`. */
 void print_paragraph(size_t column, const char *text);
@@ -32,20 +32,20 @@ PRINTF_LIKE(1) void progress_show(const char *format, ...);
 void progress_clear(void);
 
 /* A line on standard error. */
-PRINTF_LIKE(2) void tell(Style style, const char *format, ...);
+PRINTF_LIKE(2) void print_message(TextStyle style, const char *format, ...);
 
-/* Tells of an error, and returns EXIT_FAILURE. */
-int complain(const Error *error);
+/* Prints an error, and returns EXIT_FAILURE. */
+int print_error(const Error *error);
 
 /* In its two largest units: "350ms", "42s", "3m10s", "2d4h". Less than 0 counts as 0. */
 DurationText rough_duration(Millis duration);
 
-/* A short text, by value. */
-typedef struct Phrase {
+/* A string that is passed by value, so that nobody has to free it. */
+typedef struct ShortText {
     char text[1024];
-} Phrase;
+} ShortText;
 
-PRINTF_LIKE(1) Phrase phrase(const char *format, ...);
+PRINTF_LIKE(1) ShortText short_text(const char *format, ...);
 
 /* "1 worker", "2 workers". */
-Phrase counted(int64_t count, const char *noun);
+ShortText count_with_noun(int64_t count, const char *noun);

@@ -78,7 +78,7 @@ static void report(Warming *warming, const Seat *seat) {
         printf("%s/", JSON_STRING(target, "namespace"));
     printf("%s ", JSON_STRING(target, "org"));
     if (!ready)
-        print_styled(stdout, STYLE_BAD, "failed: %s", errand_failure(errand).text);
+        print_styled(stdout, STYLE_ERROR, "failed: %s", errand_failure(errand).text);
     else if (started)
         print_styled(stdout, STYLE_GOOD, "started in %s", rough_duration(took).text);
     else
@@ -123,8 +123,8 @@ static void show_bar(const Warming *warming) {
             (!slowest || seat->started < slowest->started))
             slowest = seat;
     progress_show("[%s] %zu/%zu%s", bar, done, total,
-                  slowest ? phrase("  %s: %s", JSON_STRING(slowest->target, "org"),
-                                   slowest->errand->status.reason)
+                  slowest ? short_text("  %s: %s", JSON_STRING(slowest->target, "org"),
+                                       slowest->errand->status.reason)
                                 .text
                           : "");
 }
@@ -143,9 +143,9 @@ static int warm_all(Warming *warming) {
         errand_free(warming->seats[i].errand);
     progress_clear();
     if (total > 1 || signal_noted())
-        tell(warming->ready == total ? STYLE_PLAIN : STYLE_WARY, "%zu of %s running%s.",
-             warming->ready, counted((int64_t)total, "org").text,
-             signal_noted() ? "; interrupted, but starts that have begun go on" : "");
+        print_message(warming->ready == total ? STYLE_PLAIN : STYLE_WARNING, "%zu of %s running%s.",
+                      warming->ready, count_with_noun((int64_t)total, "org").text,
+                      signal_noted() ? "; interrupted, but starts that have begun go on" : "");
     if (signal_noted())
         return signal_status(signal_noted());
     return warming->failed ? EXIT_FAILURE : EXIT_SUCCESS;
@@ -157,12 +157,12 @@ static int warm(const Scope *scope) {
                        .interval = interval_of_flags()};
     AUTO(json_free) Json *targets = warming.targets = targets_of(scope, &error);
     if (!targets)
-        return complain(&error);
+        return print_error(&error);
     AUTO(link_free)
     Link *link = warming.link =
         link_new(scope, &WARM.command, JSON_STRING(json_item(targets, 0), "namespace"), &error);
     if (!link || !link_prepare(link, &error))
-        return complain(&error);
+        return print_error(&error);
 
     signals_catch();
     int status = warm_all(&warming);

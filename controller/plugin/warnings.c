@@ -8,61 +8,63 @@
 /* A leader renews its Lease more often than this. */
 #define RENEWAL_WAIT (3 * SECOND)
 
-/* From the best news to the worst, among the Leases that may cover a namespace. */
-typedef enum LeaseHolder {
-    LEADER_AT_WORK,
-    LEADER_HIDDEN,
+/* Ordered from best to worst. Two Leases may cover a namespace, and the better status counts. */
+typedef enum LeaderStatus {
+    LEADER_ACTIVE,
+    LEADER_UNKNOWN,
     LEADER_NONE,
     LEADER_NO_LEASE,
-} LeaseHolder;
+} LeaderStatus;
 
 /* A Lease that looks old is read again, since it may be this machine's clock that is off. */
-static LeaseHolder leader_of(const Scope *scope, const char *name, Error *error) {
+static LeaderStatus leader_of(const Scope *scope, const char *name, Error *error) {
     const ApiAnswer first =
         api_get(scope->kube, &KUBE_LEASES, scope->system_namespace, name, error);
     AUTO(json_free) Json *lease = first.object;
     if (!lease)
-        return first.outcome == KUBE_NOT_FOUND ? LEADER_NO_LEASE : LEADER_HIDDEN;
+        return first.outcome == KUBE_NOT_FOUND ? LEADER_NO_LEASE : LEADER_UNKNOWN;
     Json *spec = JSON_AT(lease, "spec");
     if (!text_or(JSON_STRING(spec, "holderIdentity"), NULL))
         return LEADER_NONE;
     if (llabs(clock_wall() - field_instant(spec, "renewTime")) <
         JSON_INT(spec, "leaseDurationSeconds") * SECOND)
-        return LEADER_AT_WORK;
+        return LEADER_ACTIVE;
     wait_unless_signalled(RENEWAL_WAIT);
     AUTO(json_free)
     Json *later = api_get(scope->kube, &KUBE_LEASES, scope->system_namespace, name, error).object;
     if (!later)
-        return LEADER_HIDDEN;
-    return json_object_equal(spec, JSON_AT(later, "spec")) ? LEADER_NONE : LEADER_AT_WORK;
+        return LEADER_UNKNOWN;
+    return json_object_equal(spec, JSON_AT(later, "spec")) ? LEADER_NONE : LEADER_ACTIVE;
 }
 
-static void add_doubt(Json *warnings, Phrase doubt) {
-    json_append(warnings, json_string(doubt.text));
+static void add_warning(Json *warnings, ShortText warning) {
+    json_append(warnings, json_string(warning.text));
 }
 
 bool warnings_about_leader(const Scope *scope, Json *warnings) {
     Error error, own_error;
-    LeaseHolder leader = leader_of(scope, "hotpool-controller", &error);
-    if (leader != LEADER_AT_WORK) {
-        const Phrase own_name = phrase("hotpool-controller-%s", scope->namespace);
-        LeaseHolder own = leader_of(scope, own_name.text, &own_error);
+    LeaderStatus leader = leader_of(scope, "hotpool-controller", &error);
+    if (leader != LEADER_ACTIVE) {
+        const ShortText own_name = short_text("hotpool-controller-%s", scope->namespace);
+        LeaderStatus own = leader_of(scope, own_name.text, &own_error);
         if (own < leader) {
             leader = own;
             error = own_error;
         }
     }
     if (leader == LEADER_NONE)
-        add_doubt(warnings, phrase("No controller leads, so no worker is started or retired, and "
-                                   "statuses are stale. See `kubectl get pods -n %s`.",
-                                   scope->system_namespace));
+        add_warning(warnings,
+                    short_text("No controller leads, so no worker is started or retired, and "
+                               "statuses are stale. See `kubectl get pods -n %s`.",
+                               scope->system_namespace));
     else if (leader == LEADER_NO_LEASE)
-        add_doubt(warnings,
-                  phrase("No controller has a Lease in namespace %s. Either none has run, "
-                         "or --system-namespace should name another.",
-                         scope->system_namespace));
-    else if (leader == LEADER_HIDDEN)
-        add_doubt(warnings, phrase("Whether a controller leads is unknown: %s.", error.message));
+        add_warning(warnings,
+                    short_text("No controller has a Lease in namespace %s. Either none has run, "
+                               "or --system-namespace should name another.",
+                               scope->system_namespace));
+    else if (leader == LEADER_UNKNOWN)
+        add_warning(warnings,
+                    short_text("Whether a controller leads is unknown: %s.", error.message));
     return leader != LEADER_NONE;
 }
 
@@ -77,10 +79,13 @@ void warnings_about_statuses(const Snapshot *snapshot, Json *warnings) {
         if (org->exists && (lags(&org->meta) || lags(&org->pool->meta)) && !count++)
             first = org;
     if (first)
-        add_doubt(
+        add_warning(
             warnings,
-            phrase("The status of org %s%s lags a change to its spec or its pool's. Versions "
-                   "are read from the status, so a worker that looks current may be outdated.",
-                   first->name,
-                   count > 1 ? phrase(" (and of %s)", counted(count - 1, "other").text).text : ""));
+            short_text(
+                "The status of org %s%s lags a change to its spec or its pool's. Versions "
+                "are read from the status, so a worker that looks current may be outdated.",
+                first->name,
+                count > 1
+                    ? short_text(" (and of %s)", count_with_noun(count - 1, "other").text).text
+                    : ""));
 }

@@ -1,4 +1,5 @@
-/* Why a snapshot may not be what the servers go by. Each adds sentences to the array `warnings`. */
+/* Reasons why a snapshot may differ from the servers' view. Each adds sentences to the array
+ * `warnings`. */
 #pragma once
 
 #include "plugin/snapshot.h"
@@ -6,5 +7,5 @@
 /* Returns false only if it is certain that no controller leads. */
 bool warnings_about_leader(const Scope *scope, Json *warnings);
 
-/* Of the statuses that lag their specs. */
+/* Warns of statuses that lag their specs. */
 void warnings_about_statuses(const Snapshot *snapshot, Json *warnings);

@@ -23,10 +23,10 @@ static void add_headings(Table *table, const char *const headings[]) {
 static void add_wide_cells(Table *table, const WorkerView *view, Millis now) {
     const Worker *worker = &view->worker;
     table_cell(table, STYLE_PLAIN, rough_duration(now - worker->created).text);
-    table_cell(table, STYLE_PLAIN, phrase("%" PRId64, worker->lifecycle.epoch).text);
+    table_cell(table, STYLE_PLAIN, short_text("%" PRId64, worker->lifecycle.epoch).text);
     table_cell(table, STYLE_PLAIN, worker->lifecycle.evictable ? "yes" : "no");
     table_cell(table, STYLE_PLAIN,
-               worker->ip ? phrase("%s", host_port(worker->ip, worker->port).text).text : NULL);
+               worker->ip ? short_text("%s", host_port(worker->ip, worker->port).text).text : NULL);
     table_cell(table, STYLE_PLAIN, view->node);
 }
 
@@ -34,7 +34,7 @@ static void add_cells(Table *table, const WorkerView *view, Millis now) {
     const Worker *worker = &view->worker;
     WorkerState state = worker->lifecycle.state;
     const DurationText since = rough_duration(now - worker->lifecycle.since);
-    Style style = retirement_style(view, now);
+    TextStyle style = retirement_style(view, now);
     table_cell(table, STYLE_PLAIN, worker->name);
     table_cell(table, STYLE_PLAIN, worker->org->name);
     table_cell(table, style, worker_state_name(state));
@@ -72,9 +72,9 @@ static void print_table(const Scope *scope, const Snapshot *snapshot) {
     if (any)
         table_print(table);
     else if (scope->only_namespace)
-        tell(STYLE_PLAIN, "No workers found in namespace %s.", scope->namespace);
+        print_message(STYLE_PLAIN, "No workers found in namespace %s.", scope->namespace);
     else
-        tell(STYLE_PLAIN, "No workers found.");
+        print_message(STYLE_PLAIN, "No workers found.");
 }
 
 static void print_document(const Snapshot *snapshot) {
@@ -89,7 +89,7 @@ static int list_workers(const Scope *scope) {
     Error error;
     AUTO(snapshot_free) Snapshot *snapshot = snapshot_take(scope, &error);
     if (!snapshot)
-        return complain(&error);
+        return print_error(&error);
     retirement_forecast_all(snapshot);
     if (document_is_wanted(given.output))
         print_document(snapshot);
@@ -101,8 +101,8 @@ static int list_workers(const Scope *scope) {
     if (snapshot->tables.orgs)
         warnings_about_leader(scope, warnings);
     warnings_about_statuses(snapshot, warnings);
-    JSON_FOREACH(doubt, warnings)
-        tell(STYLE_WARY, "warning: %s", json_as_string(doubt));
+    JSON_FOREACH(warning, warnings)
+        print_message(STYLE_WARNING, "warning: %s", json_as_string(warning));
     return EXIT_SUCCESS;
 }
 

@@ -1,4 +1,4 @@
-#include "plugin/tunnel.h"
+#include "plugin/port_forward.h"
 
 #include "plugin/terminal.h"
 #include "plugin/wait.h"
@@ -12,8 +12,8 @@
 
 static const char ANNOUNCEMENT[] = "Forwarding from 127.0.0.1:";
 
-static Child start_kubectl(const Scope *scope, const char *namespace, const char *target,
-                           const char *ports, int output) {
+static ChildProcess start_kubectl(const Scope *scope, const char *namespace, const char *target,
+                                  const char *ports, int output) {
     const char *words[16] = {"kubectl",     "port-forward", "--address=127.0.0.1",
                              "--namespace", namespace,      "--pod-running-timeout=10s",
                              target,        ports};
@@ -28,12 +28,12 @@ static Child start_kubectl(const Scope *scope, const char *namespace, const char
         *next++ = "--context";
         *next = scope->context;
     }
-    return child_start_aside(words, output);
+    return child_start_background(words, output);
 }
 
-static bool await_port(Tunnel *tunnel, int output, Error *error) {
+static bool await_port(PortForward *forward, int output, Error *error) {
     for (Millis until = clock_steady() + OPENING_LIMIT; clock_steady() < until; wait_briefly()) {
-        bool running = child_is_running(&tunnel->kubectl);
+        bool running = child_is_running(&forward->kubectl);
         char said[4096];
         ssize_t size = pread(output, said, sizeof said - 1, 0);
         said[size > 0 ? size - 1 : 0] = '\0';
@@ -41,7 +41,7 @@ static bool await_port(Tunnel *tunnel, int output, Error *error) {
         if (!running || signal_noted())
             return FAIL(error, "%s", running ? "interrupted" : text_or(said, "kubectl ended"));
         if (line && strstr(line, " -> ")) {
-            tunnel->port = (unsigned)strtoul(line + strlen(ANNOUNCEMENT), NULL, 10);
+            forward->port = (unsigned)strtoul(line + strlen(ANNOUNCEMENT), NULL, 10);
             return true;
         }
     }
@@ -49,22 +49,22 @@ static bool await_port(Tunnel *tunnel, int output, Error *error) {
 }
 
 /* kubectl prints a line for each connection, so it writes to a file, which needs no reader. */
-bool tunnel_open(Tunnel *tunnel, const Scope *scope, const char *namespace, const char *target,
-                 const char *remote_port, Error *error) {
-    if (child_is_running(&tunnel->kubectl))
+bool port_forward_open(PortForward *forward, const Scope *scope, const char *namespace,
+                       const char *target, const char *remote_port, Error *error) {
+    if (child_is_running(&forward->kubectl))
         return true;
     int output = memfd_create("port-forward", MFD_CLOEXEC);
     if (output < 0)
         return FAIL(error, "cannot make a file in memory: %s", strerror(errno));
-    const Phrase ports = phrase("%.0u:%s", tunnel->port, remote_port);
-    tunnel->kubectl = start_kubectl(scope, namespace, target, ports.text, output);
-    bool open = await_port(tunnel, output, error);
+    const ShortText ports = short_text("%.0u:%s", forward->port, remote_port);
+    forward->kubectl = start_kubectl(scope, namespace, target, ports.text, output);
+    bool open = await_port(forward, output, error);
     close(output);
     if (!open)
-        tunnel_close(tunnel);
+        port_forward_close(forward);
     return open || FAIL_WITHIN(error, "port-forward to %s in namespace %s", target, namespace);
 }
 
-void tunnel_close(Tunnel *tunnel) {
-    child_kill(&tunnel->kubectl);
+void port_forward_close(PortForward *forward) {
+    child_kill(&forward->kubectl);
 }
