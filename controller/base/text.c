@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <openssl/asn1.h>
 #include <stdio.h>
 #include <string.h>
@@ -57,6 +58,12 @@ const char *text_after(const char *text, const char *prefix) {
 
 const char *text_or(const char *text, const char *fallback) {
     return text && *text ? text : fallback;
+}
+
+char *text_trim(char *text) {
+    for (char *end = strchr(text, '\0'); end > text && isspace((unsigned char)end[-1]);)
+        *--end = '\0';
+    return text + strspn(text, " \t\r\n");
 }
 
 int text_index(const char *text, const char *const names[], size_t count) {

@@ -29,6 +29,9 @@ const char *text_after(const char *text, const char *prefix);
 /* `text`, unless it is NULL or empty. */
 const char *text_or(const char *text, const char *fallback);
 
+/* Cuts white space off both ends, in place, and returns the new start. */
+char *text_trim(char *text);
+
 /* The index of `text` among `names`, or -1. NULL entries are skipped. */
 int text_index(const char *text, const char *const names[], size_t count);
 

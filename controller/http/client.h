@@ -10,7 +10,7 @@ typedef struct HttpTransport {
     const char *certificate; /* the client's, with `key` */
     const char *key;
     const char *server_name; /* sent and verified instead of the URL's host */
-    const char *proxy;       /* NULL follows the environment; "" goes direct */
+    const char *proxy;       /* NULL follows the environment, as kubectl does; "" goes direct */
     bool insecure;
 } HttpTransport;
 

@@ -1,5 +1,7 @@
 #include "http/transfer.h"
 
+#include "http/proxy_env.h"
+
 #include <event2/util.h>
 #include <string.h>
 
@@ -100,6 +102,17 @@ static void set_server_name(Transfer *transfer, const char *url, const char *nam
     curl_easy_setopt(transfer->easy, CURLOPT_CONNECT_TO, transfer->route);
 }
 
+/* As in Go, a SOCKS proxy resolves the server's name, which libcurl spells socks5h, and an HTTP
+ * proxy's default port is 80. */
+static void set_proxy(CURL *easy, const char *proxy) {
+    const char *socks = text_after(proxy, "socks5://");
+    AUTO(free) char *resolving = socks ? text_format("socks5h://%s", socks) : NULL;
+    curl_easy_setopt(easy, CURLOPT_PROXY, text_or(resolving, text_or(proxy, "")));
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
+    if (text_or(proxy, NULL) && (text_after(proxy, "http://") || !strstr(proxy, "://")))
+        curl_easy_setopt(easy, CURLOPT_PROXYPORT, 80L);
+}
+
 static void set_transport(Transfer *transfer, const char *url, const HttpTransport *transport) {
     CURL *easy = transfer->easy;
     /* The system's folder of roots would be trusted beside `ca`, and it turns off the cache of
@@ -117,10 +130,7 @@ static void set_transport(Transfer *transfer, const char *url, const HttpTranspo
         curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, 0L);
         curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, 0L);
     }
-    if (transport->proxy) {
-        curl_easy_setopt(easy, CURLOPT_PROXY, transport->proxy);
-        curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
-    }
+    set_proxy(easy, transport->proxy ? transport->proxy : proxy_from_environment(url));
     if (transport->server_name)
         set_server_name(transfer, url, transport->server_name);
 }

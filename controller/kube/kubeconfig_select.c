@@ -32,11 +32,6 @@ static bool read_pem(Json *entry, const char *name, DataOrFile *source, Error *e
     return source->text || FAIL(error, "%s is not base64", data_name);
 }
 
-static bool is_loopback(const char *host) {
-    return text_equal(host, "localhost") || text_equal(host, "[::1]") ||
-           (text_after(host, "127.") && !host[strspn(host, "0123456789.")]);
-}
-
 static bool read_server(Json *cluster, bool hints_at_tls, KubeConfig *config, Error *error) {
     const char *server = field(cluster, "server");
     if (!server)
@@ -44,20 +39,16 @@ static bool read_server(Json *cluster, bool hints_at_tls, KubeConfig *config, Er
     const char *scheme = hints_at_tls ? "https://" : "http://";
     AUTO(free) char *whole = text_format("%s%s", strstr(server, "://") ? "" : scheme, server);
     AUTO(curl_url_cleanup) CURLU *url = allocated(curl_url());
-    AUTO(curl_free) char *host = NULL;
     AUTO(curl_free) char *normal = NULL;
     if (strchr(whole, '@'))
         return FAIL(error, "a server with a user name in its URL is not supported");
     if (strpbrk(whole, "?#") || curl_url_set(url, CURLUPART_URL, whole, 0) ||
-        curl_url_get(url, CURLUPART_HOST, &host, 0) ||
         curl_url_get(url, CURLUPART_URL, &normal, 0) ||
         !(text_after(normal, "https://") || text_after(normal, "http://")))
         return FAIL(error, "server \"%s\" is not a URL like https://host:6443", server);
     for (size_t end = strlen(normal); normal[end - 1] == '/'; end--)
         normal[end - 1] = '\0';
     config->server = text_copy(normal);
-    if (is_loopback(host)) /* as in Go, the environment's proxy is not for this machine */
-        config->proxy = text_copy("");
     return true;
 }
 
@@ -65,12 +56,10 @@ static bool read_proxy(Json *cluster, KubeConfig *config, Error *error) {
     const char *proxy = field(cluster, "proxy-url");
     if (!proxy)
         return true;
-    const char *socks = text_after(proxy, "socks5://");
-    if (!socks && !text_after(proxy, "http://") && !text_after(proxy, "https://"))
+    if (!text_after(proxy, "socks5://") && !text_after(proxy, "http://") &&
+        !text_after(proxy, "https://"))
         return FAIL(error, "proxy-url must start with http://, https:// or socks5://");
-    free(config->proxy);
-    /* Go lets a SOCKS proxy resolve names, which libcurl spells socks5h. */
-    config->proxy = socks ? text_format("socks5h://%s", socks) : text_copy(proxy);
+    config->proxy = text_copy(proxy);
     return true;
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/log.h"
 
-#include <ctype.h>
 #include <curl/curl.h>
 #include <string.h>
 #include <strings.h>
@@ -43,18 +42,13 @@ static Millis millis_or(const char *text, Millis fallback) {
     return fallback;
 }
 
-static char *trim(char *text) {
-    for (char *end = strchr(text, '\0'); end > text && isspace((unsigned char)end[-1]);)
-        *--end = '\0';
-    return text + strspn(text, " \t\r\n");
-}
-
 /* Reads "key=value,key=value", with percent-encoded values. They may be secrets. */
 static void read_pairs(OtlpSettings *settings, const char *list, PairHandler *handle) {
     AUTO(free) char *copy = text_copy(list);
     for (char *rest = copy, *value; (value = strsep(&rest, ","));) {
-        const char *key = trim(strsep(&value, "="));
-        char *decoded = value ? allocated(curl_easy_unescape(NULL, trim(value), 0, NULL)) : NULL;
+        const char *key = text_trim(strsep(&value, "="));
+        char *decoded =
+            value ? allocated(curl_easy_unescape(NULL, text_trim(value), 0, NULL)) : NULL;
         if (*key && decoded)
             handle(settings, key, decoded);
         else if (*key || decoded)

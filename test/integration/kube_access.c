@@ -84,6 +84,27 @@ Test(kube_access, goes_through_the_proxy_url_whatever_no_proxy_says) {
     ASSERT_COUNT(proxy_count(proxy, "connect", NULL), 1);
 }
 
+/* libcurl resolves every name under localhost to loopback, but only "localhost" itself is exempt.
+ */
+static bool is_proxied_with(const FaultProxy *proxy, const char *host, const char *no_proxy) {
+    const char *port = strrchr(cluster_fact("server"), ':');
+    setenv("HTTPS_PROXY", proxy->url + strlen("http://"), true);
+    setenv("NO_PROXY", no_proxy, true);
+    size_t before = proxy_count(proxy, "connect", NULL);
+    const char *cluster = trusting_and(
+        str("server: 'https://%s%s', tls-server-name: kubernetes.default.svc", host, port));
+    ASSERT_COUNT(probe_with(cluster, NULL)->status, 200);
+    return proxy_count(proxy, "connect", NULL) > before;
+}
+
+Test(kube_access, matches_no_proxy_against_the_server_and_not_its_tls_server_name) {
+    FaultProxy *proxy = proxy_start();
+    const char *port = strrchr(cluster_fact("server"), ':');
+    cr_assert_not(is_proxied_with(proxy, "a.corp.localhost", "*.corp.localhost"));
+    cr_assert_not(is_proxied_with(proxy, "b.localhost", str("b.localhost%s", port)));
+    cr_assert(is_proxied_with(proxy, "c.localhost", "kubernetes.default.svc"));
+}
+
 Test(kube_access, presents_a_certificate_from_files_or_inline) {
     issue_certificate();
     ASSERT_COUNT(probe_with(NULL, "client-certificate: client.crt, client-key: client.key")->status,

@@ -110,10 +110,9 @@ Test(kubeconfig, spells_servers_and_proxies_as_kubectl_means_them) {
                 "http://localhost:8001");
     ASSERT_TEXT(load_text(text_with("server: 'h:1', insecure-skip-tls-verify: true", ""))->server,
                 "https://h:1");
-    ASSERT_TEXT(load_text(text_with("server: 'https://[::1]:6443'", ""))->proxy, "");
     cr_assert_null(load_text(text_with(SERVER, ""))->proxy);
     ASSERT_TEXT(load_text(text_with(SERVER ", proxy-url: 'socks5://p:1'", ""))->proxy,
-                "socks5h://p:1");
+                "socks5://p:1");
 }
 
 Test(kubeconfig, keeps_a_path_prefix_and_escapes_names_under_it) {
