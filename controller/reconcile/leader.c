@@ -47,6 +47,8 @@ Leader *leader_new(Fleet *fleet, const LeaderElector *elector, const char *names
     leader->pools = work_queue_new("pool", handle_pool, leader);
     leader->org_statuses = work_queue_new("org_status", status_write_org, leader);
     leader->pool_statuses = work_queue_new("pool_status", status_write_pool, leader);
+    for (int kind = 0; kind < WRITE_LIMIT_KINDS; kind++)
+        leader->write_limits[kind] = write_limit_new(handle_org, leader);
 
     POOLS_FOREACH(pool, fleet) {
         leader_enqueue_pool(leader, pool, 0);
@@ -67,6 +69,8 @@ void leader_free(Leader *leader) {
             leader_org_state_free(org);
         leader_pool_state_free(pool);
     }
+    for (int kind = 0; kind < WRITE_LIMIT_KINDS; kind++)
+        write_limit_free(leader->write_limits[kind]);
     work_queue_free(leader->orgs);
     work_queue_free(leader->pools);
     work_queue_free(leader->org_statuses);

@@ -8,6 +8,7 @@
 #include "kube/leader_election.h"
 #include "kube/work_queue.h"
 #include "reconcile/child_cache.h"
+#include "reconcile/write_limit.h"
 #include "telemetry/metrics.h"
 
 typedef struct Leader {
@@ -23,6 +24,7 @@ typedef struct Leader {
     WorkQueue *org_statuses;
     WorkQueue *pool_statuses;
 
+    WriteLimit *write_limits[WRITE_LIMIT_KINDS];
     struct Task *tasks;
     struct Spawn *spawns; /* by NAMESPACE/NAME */
     int64_t activations;

@@ -107,7 +107,8 @@ void reconcile_org(Leader *leader, Org *org) {
     const PlanInputs inputs = plan_inputs(leader, org);
     AUTO(plan_free) Plan *plan = plan_new(org, &inputs);
     for (size_t i = 0; i < plan->step_count; i++)
-        take_step(leader, org, plan, &plan->steps[i]);
+        if (worker_step_may_start(leader, &plan->steps[i]))
+            take_step(leader, org, plan, &plan->steps[i]);
 
     leader_org_state(org)->prewarming = plan->prewarming;
     org_set_deferred(org, plan->deferred);

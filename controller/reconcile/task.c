@@ -15,6 +15,8 @@ void *task_new(size_t size, Leader *leader, const Pool *pool, const char *key, c
 void task_free(Task *task) {
     if (task->unmark)
         task->unmark(task);
+    if (task->limit)
+        write_limit_end(task->limit, task->failed);
     kube_call_cancel(task->call);
     worker_write_cancel(task->write);
     http_call_cancel(task->hook);
@@ -24,6 +26,12 @@ void task_free(Task *task) {
     free(task->namespace);
     free(task->name);
     free(task);
+}
+
+void task_count_in(Task *task, WriteLimit *limit) {
+    task->limit = limit;
+    if (limit)
+        write_limit_begin(limit);
 }
 
 void task_call(Task *task, KubeRequest request) {
@@ -56,5 +64,6 @@ void task_finish(Task *task, const char *kind, const char *what, const char *fai
         leader_enqueue_org(task->leader, org, retry_delay(&leader_org_state(org)->retry, failure));
     if (failure)
         retry_log(task->namespace, org ? org->name : NULL, what, kind, task->name, failure);
+    task->failed = failure;
     task_free(task);
 }

@@ -20,6 +20,9 @@ struct Task {
     HttpCall *hook;
     Timer *timer;
 
+    WriteLimit *limit; /* in which it holds a place, or NULL */
+    bool failed;
+
     /* Takes back the marks that the task put on its object. Runs however it ends; optional. */
     void (*unmark)(Task *task);
     Task *prev, *next;
@@ -29,6 +32,9 @@ struct Task {
 void *task_new(size_t size, Leader *leader, const Pool *pool, const char *key, const char *name,
                const Uid *uid);
 void task_free(Task *task);
+
+/* Has the task hold a place in a limit until it ends. Accepts a NULL limit. */
+void task_count_in(Task *task, WriteLimit *limit);
 
 /* Sends a request about the task's object. It fills in the namespace, flow and context. */
 void task_call(Task *task, KubeRequest request);

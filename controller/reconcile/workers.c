@@ -10,6 +10,24 @@ typedef struct Move {
     bool activates;
 } Move;
 
+/* The moves of a start have no limit: a caller waits for each, and they come one start at a time.
+ */
+static WriteLimit *limit_of_move(Leader *leader, const Worker *worker,
+                                 const Transition *transition) {
+    bool advances_start =
+        worker_state_is_starting(worker->lifecycle.state) && transition->to.state != WORKER_RETIRED;
+    return advances_start ? NULL : leader->write_limits[WRITE_LIMIT_RETENTION];
+}
+
+bool worker_step_may_start(Leader *leader, const Step *step) {
+    WriteLimit *limit = NULL;
+    if (step->kind == STEP_MOVE)
+        limit = limit_of_move(leader, step->worker, &step->transition);
+    else if (step->kind == STEP_DELETE)
+        limit = leader->write_limits[WRITE_LIMIT_DELETION];
+    return !limit || write_limit_admits(limit, step->worker->org);
+}
+
 static void announce_loss(Leader *leader, const Worker *worker, Cause cause) {
     Progress loss = worker_progress(worker);
     switch (cause) {
@@ -54,6 +72,7 @@ void worker_move(Leader *leader, Worker *worker, const Transition *transition) {
     Move *move = task_new(sizeof *move, leader, org->pool, org->key, worker->name, &worker->uid);
     move->cause = transition->cause;
     move->activates = transition->to.activated_at && !worker->lifecycle.activated_at;
+    task_count_in(&move->task, limit_of_move(leader, worker, transition));
     move->task.write =
         worker_write(leader->fleet, WRITER_CONTROLLER, worker, transition, on_moved, move);
 }
@@ -81,5 +100,6 @@ void worker_delete(Leader *leader, Worker *worker) {
     Task *task = task_new(sizeof *task, leader, org->pool, org->key, worker->name, &worker->uid);
     worker->writes++;
     task->unmark = unmark_deletion;
+    task_count_in(task, leader->write_limits[WRITE_LIMIT_DELETION]);
     task_delete(task, &KUBE_PODS, on_deleted);
 }

@@ -1,8 +1,11 @@
 /* The leader's writes to existing workers. */
 #pragma once
 
-#include "model/transition.h"
+#include "policy/plan.h"
 #include "reconcile/leader.h"
+
+/* Whether there is room for the step's write. If not, its org is reconciled again when there is. */
+bool worker_step_may_start(Leader *leader, const Step *step);
 
 void worker_move(Leader *leader, Worker *worker, const Transition *transition);
 
