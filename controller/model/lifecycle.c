@@ -46,6 +46,10 @@ WorkerLifecycle lifecycle_decode(Json *metadata) {
     return lifecycle;
 }
 
+bool lifecycle_needs_rewrite(Json *metadata) {
+    return text_equal(JSON_STRING(metadata, "annotations", ANNOTATION_DO_NOT_DISRUPT), "false");
+}
+
 static Json *encode_instant(Millis instant) {
     return instant ? json_string(timestamp_format(instant).text) : NULL;
 }
@@ -67,7 +71,7 @@ void lifecycle_encode(const WorkerLifecycle *lifecycle, Json *metadata) {
         {ANNOTATION_REQUEST, json_string(text_or(lifecycle->request.text, NULL))},
         {ANNOTATION_SESSION, json_string(text_or(lifecycle->session.text, NULL))},
         {ANNOTATION_SAFE_TO_EVICT, json_string(lifecycle->evictable ? "true" : "false")},
-        {ANNOTATION_DO_NOT_DISRUPT, json_string(lifecycle->evictable ? "false" : "true")},
+        {ANNOTATION_DO_NOT_DISRUPT, json_string(lifecycle->evictable ? NULL : "true")},
     };
     Json *annotations = json_ensure_object(metadata, "annotations");
     for (size_t i = 0; i < COUNT_OF(fields); i++)

@@ -49,5 +49,8 @@ bool lifecycle_equal(const WorkerLifecycle *a, const WorkerLifecycle *b);
 /* Reads a pod's metadata. */
 WorkerLifecycle lifecycle_decode(Json *metadata);
 
+/* Whether it has `do-not-disrupt: "false"`, which 0.1.0 wrote and Karpenter takes as invalid. */
+bool lifecycle_needs_rewrite(Json *metadata);
+
 /* Sets the label and the annotations in `metadata`, with null for those that must be absent. */
 void lifecycle_encode(const WorkerLifecycle *lifecycle, Json *metadata);

@@ -79,6 +79,7 @@ void worker_decode(Worker *worker, Json *pod, Millis now) {
     decode_identity(worker, metadata);
     worker->revision = resource_version_of(pod);
     worker->lifecycle = lifecycle_decode(metadata);
+    worker->needs_rewrite = lifecycle_needs_rewrite(metadata);
     text_replace(&worker->holder, JSON_STRING(metadata, "annotations", ANNOTATION_HOLDER));
     text_replace(&worker->ip, valid_ip(JSON_STRING(pod, "status", "podIP")));
 

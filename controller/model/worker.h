@@ -23,6 +23,7 @@ typedef struct Worker {
     char *reset_hook;
     char *holder; /* who has its session, if known */
     WorkerLifecycle lifecycle;
+    bool needs_rewrite; /* see lifecycle_needs_rewrite() */
     PodStatus pod_status;
 
     bool unowned; /* it has a worker's labels, but its org's pool does not own it */

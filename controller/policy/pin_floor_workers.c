@@ -16,7 +16,7 @@ void plan_pin_floor_workers(ParkedWorkers *parked) {
         bool pinned = plan->org->pool->spec.pin_floor_workers &&
                       plan_is_past(plan, worker->lifecycle.since + PIN_DELAY) &&
                       floor_count(&tally, worker);
-        if (pinned != worker->lifecycle.evictable)
+        if (pinned != worker->lifecycle.evictable && !worker->needs_rewrite)
             continue;
         Transition change = transition_to(worker, WORKER_HOT_IDLE,
                                           pinned ? CAUSE_PINNED : CAUSE_UNPINNED, plan->in.now);

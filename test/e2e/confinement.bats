@@ -23,7 +23,7 @@ patch_metadata() {
 
 @test "the shim can change a worker's state, session and autoscaler metadata" {
     patch_metadata "$WORKER" '{"labels": {"hotpool.dev/state": "hot_idle"}, "managedFields": [{}],
-        "annotations": {"hotpool.dev/session": null, "karpenter.sh/do-not-disrupt": "false"}}'
+        "annotations": {"hotpool.dev/session": null, "karpenter.sh/do-not-disrupt": null}}'
 }
 
 @test "the shim cannot create, delete, evict or enter pods" {

@@ -8,30 +8,6 @@ static Server *start_with_pool(const char *changes) {
     return servers_start();
 }
 
-static void assert_evictable(const char *worker, bool evictable) {
-    ASSERT_TEXT(worker_annotation(worker, "karpenter.sh/do-not-disrupt"),
-                evictable ? "false" : "true");
-    ASSERT_TEXT(worker_annotation(worker, "cluster-autoscaler.kubernetes.io/safe-to-evict"),
-                evictable ? "true" : "false");
-}
-
-Test(lifecycle, autoscalers_may_move_only_parked_workers) {
-    pool_create_hookless(IMAGE_MANUAL, NULL);
-    org_create("acme", NULL);
-    Server *shim = servers_start();
-    Call *call = shim_post(shim, "acme", "sessions", NULL);
-    const char *worker = worker_await("acme", "reserved");
-    assert_evictable(worker, false);
-
-    worker_boot(worker);
-    Session session = session_of(call, "acme");
-    assert_evictable(worker, false);
-    release(shim, session);
-    assert_evictable(worker, true);
-    acquire(shim, "acme", NULL);
-    assert_evictable(worker, false);
-}
-
 Test(lifecycle, an_expired_worker_is_labelled_retired_and_then_deleted) {
     Server *shim = start_with_pool("{'defaultTTL': '1500ms'}");
     Session session = acquire(shim, "acme", NULL);

@@ -47,7 +47,7 @@ static void judge_marks(const PodHistory *pod, Json *line) {
             "%s was deleted while %s", pod->name, label(line, "state"));
     REQUIRE((!is_evictable(line) || is_in(line, "hot_idle")) &&
                 text_equal(annotation(line, "karpenter.sh/do-not-disrupt"),
-                           is_evictable(line) ? "false" : "true"),
+                           is_evictable(line) ? NULL : "true"),
             RULE_LIFECYCLE, at, "%s is open to an autoscaler while %s", pod->name,
             label(line, "state"));
 }
