@@ -47,6 +47,8 @@ spec:
                   message: >-
                     set hooks.reset, or set reuseWithoutReset to true if a session may inherit
                     what the one before it left behind
+                - rule: self.?autoscalerAnnotations.orValue(true) || !self.?pinFloorWorkers.orValue(false)
+                  message: pinFloorWorkers works through the annotations that autoscalerAnnotations turns off
               properties:
                 # Unknown fields are kept, so that the controller's dry run can name them.
                 template:
@@ -218,6 +220,12 @@ spec:
                     it left in the worker.
                   type: boolean
                   default: false
+                autoscalerAnnotations:
+                  description: >-
+                    Whether workers carry the annotations that keep Karpenter and the Cluster Autoscaler
+                    away from sessions. They do unless this is false. Set it to false on GKE Autopilot,
+                    which gives such pods larger requests.
+                  type: boolean
                 clientOverrides:
                   description: >-
                     The range in which a request may choose its cpu, memory and ttl. Without it, a

@@ -24,6 +24,12 @@ static int64_t decode_epoch(const char *text) {
     return epoch > 0 && epoch < INT64_MAX ? epoch : 0;
 }
 
+/* A worker without the annotation cannot be pinned, so its state decides. */
+static bool decode_evictable(Json *annotations, bool parked) {
+    const char *safe_to_evict = JSON_STRING(annotations, ANNOTATION_SAFE_TO_EVICT);
+    return safe_to_evict ? text_equal(safe_to_evict, "true") : parked;
+}
+
 WorkerLifecycle lifecycle_decode(Json *metadata) {
     Json *annotations = JSON_AT(metadata, "annotations");
     int state =
@@ -32,7 +38,7 @@ WorkerLifecycle lifecycle_decode(Json *metadata) {
         /* A mangled state reads as hot, which is safe: the worker is never handed out, keeps any
          * session until its deadline, and is retired then. */
         .state = state < 0 ? WORKER_HOT : (WorkerState)state,
-        .evictable = text_equal(JSON_STRING(annotations, ANNOTATION_SAFE_TO_EVICT), "true"),
+        .evictable = decode_evictable(annotations, state == WORKER_HOT_IDLE),
         .since = field_instant(annotations, ANNOTATION_SINCE),
         .activated_at = field_instant(annotations, ANNOTATION_ACTIVATED_AT),
         .deadline = field_instant(annotations, ANNOTATION_DEADLINE),
@@ -54,10 +60,12 @@ static Json *encode_instant(Millis instant) {
     return instant ? json_string(timestamp_format(instant).text) : NULL;
 }
 
-void lifecycle_encode(const WorkerLifecycle *lifecycle, Json *metadata) {
+void lifecycle_encode(const WorkerLifecycle *lifecycle, bool for_autoscalers, Json *metadata) {
     json_set(json_ensure_object(metadata, "labels"), LABEL_STATE,
              json_string(STATE_NAMES[lifecycle->state]));
 
+    const char *safe_to_evict = lifecycle->evictable ? "true" : "false";
+    const char *do_not_disrupt = lifecycle->evictable ? NULL : "true";
     char epoch[24];
     TEXT_PRINT(epoch, "%" PRId64, lifecycle->epoch);
     const JsonField fields[] = {
@@ -70,8 +78,8 @@ void lifecycle_encode(const WorkerLifecycle *lifecycle, Json *metadata) {
         {ANNOTATION_EPOCH, json_string(epoch)},
         {ANNOTATION_REQUEST, json_string(text_or(lifecycle->request.text, NULL))},
         {ANNOTATION_SESSION, json_string(text_or(lifecycle->session.text, NULL))},
-        {ANNOTATION_SAFE_TO_EVICT, json_string(lifecycle->evictable ? "true" : "false")},
-        {ANNOTATION_DO_NOT_DISRUPT, json_string(lifecycle->evictable ? NULL : "true")},
+        {ANNOTATION_SAFE_TO_EVICT, json_string(for_autoscalers ? safe_to_evict : NULL)},
+        {ANNOTATION_DO_NOT_DISRUPT, json_string(for_autoscalers ? do_not_disrupt : NULL)},
     };
     Json *annotations = json_ensure_object(metadata, "annotations");
     for (size_t i = 0; i < COUNT_OF(fields); i++)

@@ -52,5 +52,6 @@ WorkerLifecycle lifecycle_decode(Json *metadata);
 /* Whether it has `do-not-disrupt: "false"`, which 0.1.0 wrote and Karpenter takes as invalid. */
 bool lifecycle_needs_rewrite(Json *metadata);
 
-/* Sets the label and the annotations in `metadata`, with null for those that must be absent. */
-void lifecycle_encode(const WorkerLifecycle *lifecycle, Json *metadata);
+/* Sets the label and the annotations in `metadata`, with null for those that must be absent.
+ * Without `for_autoscalers`, that includes the two that autoscalers read. */
+void lifecycle_encode(const WorkerLifecycle *lifecycle, bool for_autoscalers, Json *metadata);

@@ -46,7 +46,7 @@ static void build_metadata(Json *metadata, const Worker *worker, Json *container
     set_text(metadata, "name", worker->name);
     set_text(metadata, "namespace", org->pool->namespace);
     json_set(metadata, "ownerReferences", pod_owners(org->pool));
-    lifecycle_encode(&worker->lifecycle, metadata);
+    lifecycle_encode(&worker->lifecycle, !org->pool->spec.omit_autoscaler_annotations, metadata);
 
     Json *labels = JSON_AT(metadata, "labels"), *annotations = JSON_AT(metadata, "annotations");
     set_text(labels, LABEL_POOL, org->pool->name);
@@ -101,7 +101,7 @@ Json *pod_build(const Worker *worker, const char *public_key) {
 
 Json *pod_build_sample(const Pool *pool) {
     char org_name[] = "sample", no_settings[] = "{}";
-    AUTO(free) char *name = text_format("%s-sample", pool->name);
+    AUTO(free) char *name = text_format("%s-sample-%.8s", pool->name, pool->meta.uid.text);
     Pool same = *pool;
     Org org = {.name = org_name, .pool = &same, .spec.settings = no_settings};
     const Worker worker = {

@@ -63,6 +63,8 @@ static bool decode_overrides(Overrides *overrides, Json *json, Error *error) {
 
 static bool decode_spec(PoolSpec *spec, Json *json, Error *error) {
     spec->max_workers = field_count(json, "maxWorkers", 0);
+    spec->omit_autoscaler_annotations =
+        JSON_AT(json, "autoscalerAnnotations") && !JSON_BOOL(json, "autoscalerAnnotations");
     spec->pin_floor_workers = JSON_BOOL(json, "pinFloorWorkers");
     spec->protect_sessions = JSON_BOOL(json, "protectSessions");
     Json *headroom = JSON_AT(json, "headroom");

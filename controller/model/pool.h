@@ -28,6 +28,7 @@ typedef struct PoolSpec {
     Millis max_worker_age;
     bool pin_floor_workers;
     bool protect_sessions;
+    bool omit_autoscaler_annotations;
     Headroom headroom;
     char *activate_hook; /* "PORT/PATH", or NULL */
     char *reset_hook;

@@ -136,7 +136,7 @@ Json *pool_child_build(const Pool *pool, PoolChildKind kind, int64_t slot) {
     Version digest;
     Json *spec = build_spec(pool, kind, &digest);
     Json *annotations = JSON_OBJECT({ANNOTATION_DIGEST, json_string(digest.text)});
-    if (!is_budget)
+    if (!is_budget && !pool->spec.omit_autoscaler_annotations)
         json_set(annotations, ANNOTATION_SAFE_TO_EVICT, json_string("true"));
     AUTO(free) char *name = name_of(pool->name, kind, slot);
     Json *metadata =

@@ -1,6 +1,7 @@
 #include "model/transition.h"
 
 #include "model/keys.h"
+#include "model/org.h"
 
 static const char *const CAUSE_NAMES[] = {
     [CAUSE_NONE] = "none",
@@ -77,7 +78,8 @@ Transition transition_reset(const Worker *worker, Millis allowance, Millis now) 
 
 Json *transition_patch(const Worker *worker, const Transition *transition) {
     Json *metadata = precondition_encode(&worker->uid, worker->revision);
-    lifecycle_encode(&transition->to, metadata);
+    lifecycle_encode(&transition->to, !worker->org->pool->spec.omit_autoscaler_annotations,
+                     metadata);
     if (transition->cause == CAUSE_CLAIMED || !transition->to.session.text[0])
         json_set(JSON_AT(metadata, "annotations"), ANNOTATION_HOLDER,
                  json_string(transition->holder));

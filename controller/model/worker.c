@@ -114,9 +114,7 @@ Progress worker_progress(const Worker *worker) {
         message = "its pod is being deleted";
     } else if (!pod_status->exited && pod_status->resized) {
         reason = "ResourcesChanged";
-        message = "its container's cpu or memory differs from its profile; exempt worker pods from "
-                  "the webhook or autoscaler that changed it";
-
+        message = "its container's cpu or memory differs from its profile; " RESIZED_ADVICE;
     } else if (!reason && worker->lifecycle.state == WORKER_RETIRED) {
         reason = "Retired";
         message = "it was retired";

@@ -5,6 +5,10 @@
 #include "model/lifecycle.h"
 #include "model/pod_status.h"
 
+#define RESIZED_ADVICE                                                                            \
+    "exempt worker pods from the webhook or autoscaler that changes them. On GKE Autopilot, set " \
+    "the pool's autoscalerAnnotations to false, and choose a profile that Autopilot allows"
+
 typedef struct Worker {
     /* Links in its org's list for its state. */
     struct Worker *prev, *next;

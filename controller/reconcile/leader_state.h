@@ -57,6 +57,14 @@ typedef struct LeaderChildState {
     char *trouble;      /* with the latest write, or NULL */
 } LeaderChildState;
 
+/* What the dry run of a worker's pod came to. */
+typedef enum TemplateVerdict {
+    TEMPLATE_ACCEPTED,
+    TEMPLATE_RESIZED, /* accepted with other resources than the profile's */
+    TEMPLATE_REJECTED,
+    TEMPLATE_INCONCLUSIVE, /* refused for a reason that says nothing about it, such as a quota */
+} TemplateVerdict;
+
 typedef struct LeaderPoolState {
     RetriedWrite writes[RETRIED_WRITE_KINDS];
     PoolQueueEntry *queues[POOL_QUEUES];
@@ -64,8 +72,9 @@ typedef struct LeaderPoolState {
     int64_t next_slot;
     int64_t collisions;         /* names found taken, in a row */
     int64_t checked_generation; /* whose template last got a verdict */
-    char *rejection;            /* of the template, by the API server */
-    int64_t worker_priority;    /* as that check showed it; UNLIMITED if it did not */
+    TemplateVerdict verdict;
+    char *rejection;         /* why the template was not accepted, or NULL */
+    int64_t worker_priority; /* as that check showed it; UNLIMITED if it did not */
 
     LeaderChildState children[POOL_CHILD_KINDS];
 } LeaderPoolState;

@@ -80,14 +80,20 @@ static void draft_submit(Leader *leader, const StatusDraft *draft) {
     json_free(draft->stored);
 }
 
-static Condition pool_ready_condition(Pool *pool) {
-    const char *rejection = leader_pool_state(pool)->rejection;
+/* The dry run has the pool's default profile, so a change to its resources says nothing about
+ * workers of another. */
+static Condition pool_ready_condition(Pool *pool, Profile profile) {
+    const LeaderPoolState *state = leader_pool_state(pool);
     if (pool->meta.deleting)
         return condition_new(false, "Deleting", "waiting for its workers to finish");
     if (pool->spec.problem)
         return condition_new(false, "InvalidSpec", "%s", pool->spec.problem);
-    if (rejection)
-        return condition_new(false, "TemplateRejected", "pool \"%s\": %s", pool->name, rejection);
+    if (state->verdict == TEMPLATE_REJECTED)
+        return condition_new(false, "TemplateRejected", "pool \"%s\": %s", pool->name,
+                             state->rejection);
+    if (state->verdict == TEMPLATE_RESIZED && profile_equal(profile, pool->spec.profile))
+        return condition_new(false, "ResourcesChanged", "pool \"%s\": %s", pool->name,
+                             state->rejection);
     return condition_new(true, "Ready", "workers can be started");
 }
 
@@ -101,7 +107,7 @@ static Condition org_ready_condition(Org *org) {
                              "the Secret hotpool-signing-key is missing, or holds no valid key");
     if (failure)
         return condition_new(false, failure->error.reason, "%s", failure->error.message);
-    return pool_ready_condition(org->pool);
+    return pool_ready_condition(org->pool, org->profile);
 }
 
 static Json *encode_failure(const StartFailure *failure) {
@@ -209,7 +215,7 @@ Millis status_write_pool(const char *key, void *context) {
         counts.pinned += floor_pinned(org);
     }
     const StatusDraft draft = draft_begin((WriteTarget){pool, NULL}, &counts);
-    draft_condition(&draft, "Ready", pool_ready_condition(pool));
+    draft_condition(&draft, "Ready", pool_ready_condition(pool, pool->spec.profile));
     draft_floor_condition(&draft, pool);
     draft_children(leader, &draft, POOL_CHILD_BUDGET);
     draft_children(leader, &draft, POOL_CHILD_PLACEHOLDER);

@@ -1,29 +1,55 @@
 #include "reconcile/template_check.h"
 
 #include "base/log.h"
+#include "model/keys.h"
 #include "model/pod.h"
 #include "reconcile/status.h"
 
-/* A full quota says nothing about the template. A refusal is checked again from time to time, since
- * its cause may lie elsewhere, such as in a ServiceAccount that is still to be created. */
+static TemplateVerdict judge_resources(Json *pod, Error *problem) {
+    AUTO(worker_free) Worker *worker = NEW(Worker, .org = NULL);
+    worker_decode(worker, pod, clock_wall());
+    if (!worker->pod_status.resized)
+        return TEMPLATE_ACCEPTED;
+    const char *name = JSON_STRING(pod, "metadata", "annotations", ANNOTATION_CONTAINER);
+    Json *container = json_find(JSON_AT(pod, "spec", "containers"), "name", name);
+    TEXT_PRINT(problem->message,
+               "the cluster changes the resources of a default worker to %s; " RESIZED_ADVICE,
+               json_text(JSON_AT(container, "resources")));
+    return TEMPLATE_RESIZED;
+}
+
+static TemplateVerdict judge(const KubeReply *reply, Error *problem) {
+    if (reply->outcome == KUBE_OK)
+        return judge_resources(reply->object, problem);
+    TEXT_SET(problem->message, reply->message);
+    return reply->outcome == KUBE_CONFLICT || kube_reply_exceeds_quota(reply)
+               ? TEMPLATE_INCONCLUSIVE
+               : TEMPLATE_REJECTED;
+}
+
+/* A template that is not accepted is checked again from time to time, since the cause may lie
+ * elsewhere, such as in a ServiceAccount that is still to be created. */
 static bool on_template_checked(Leader *leader, WriteTarget target, int64_t generation,
                                 const KubeReply *reply) {
     if (reply->outcome == KUBE_UNSENT || reply->status == 0)
         return false;
     LeaderPoolState *state = leader_pool_state(target.pool);
-    bool sound = reply->outcome == KUBE_OK || reply->outcome == KUBE_CONFLICT ||
-                 kube_reply_exceeds_quota(reply);
-    if (!sound && !text_equal(state->rejection, reply->message))
+    Error problem = {""};
+    const TemplateVerdict verdict = judge(reply, &problem);
+    const char *rejection = verdict == TEMPLATE_ACCEPTED ? NULL : problem.message;
+    bool is_news = !text_equal(state->rejection, rejection);
+    if (is_news && (verdict == TEMPLATE_REJECTED || verdict == TEMPLATE_RESIZED))
         LOG_WARN("the API server rejects the pool's template", "namespace", target.pool->namespace,
-                 "pool", target.pool->name, "error", reply->message);
-    if (!text_equal(state->rejection, sound ? NULL : reply->message))
+                 "pool", target.pool->name, "error", rejection);
+    if (is_news || state->checked_generation != generation)
         ORGS_FOREACH(org, target.pool)
             status_schedule(leader, (WriteTarget){target.pool, org});
-    text_replace(&state->rejection, sound ? NULL : reply->message);
+    text_replace(&state->rejection, rejection);
+    state->verdict = verdict;
     state->checked_generation = generation;
     state->worker_priority =
         reply->object ? JSON_INT(reply->object, "spec", "priority") : UNLIMITED;
-    return sound;
+    return verdict == TEMPLATE_ACCEPTED;
 }
 
 void template_check_reconcile(Leader *leader, Pool *pool) {

@@ -7,6 +7,7 @@ SUITE(webhooks);
 #define WEBHOOKS "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations"
 
 static const char *encoded_patch;
+static const char *trigger = ""; /* the patch is for pods whose JSON holds this */
 static size_t reviews;
 
 static const char *base64(const char *text) {
@@ -24,7 +25,9 @@ static void review(HttpExchange *exchange, void *context) {
         scratch_json(str(
             "{'apiVersion': 'admission.k8s.io/v1', 'kind': 'AdmissionReview',"
             " 'response': {'uid': '%s', 'allowed': true, 'patchType': 'JSONPatch', 'patch': '%s'}}",
-            JSON_STRING(request, "request", "uid"), encoded_patch)));
+            JSON_STRING(request, "request", "uid"),
+            contains(json_text(JSON_AT(request, "request", "object")), trigger) ? encoded_patch
+                                                                                : base64("[]"))));
 }
 
 static bool webhook_is_consulted(void) {
@@ -62,6 +65,27 @@ Test(webhooks, changed_resources_are_a_failed_start_and_no_respawn_loop) {
     EVENTUALLY(worker_count(NULL, NULL) == 0 && condition(ORGS, "acme", "Ready", "False"));
     CONSISTENTLY(2 * SECOND, worker_count(NULL, NULL) == 0);
     ASSERT_COUNT(api_audited("create", PODS), 1);
+}
+
+Test(webhooks, that_enlarge_pods_as_autopilot_does_show_in_the_pool_with_the_way_out) {
+    trigger = "safe-to-evict\":\"false";
+    mutate_pods("[{'op': 'add', 'path': '/spec/containers/0/resources', 'value': {'limits': "
+                "{'cpu': '2', 'memory': '2Gi'}}}]");
+    pool_create_hookless(IMAGE_EMPTY, NULL);
+    org_create("acme", NULL);
+    org_create("large", "{'defaultWorkerProfile': {'cpu': 2, 'memory': '2Gi'}}");
+    Server *shim = servers_start();
+    Json *ready;
+    EVENTUALLY((ready = condition(POOLS, POOL, "Ready", "False")));
+    ASSERT_TEXT(JSON_STRING(ready, "reason"), "ResourcesChanged");
+    ASSERT_CONTAINS(JSON_STRING(ready, "message"), "2Gi");
+    ASSERT_CONTAINS(JSON_STRING(ready, "message"), "autoscalerAnnotations to false");
+    EVENTUALLY(condition(ORGS, "acme", "Ready", "False") &&
+               condition(ORGS, "large", "Ready", "True"));
+
+    pool_edit("{'autoscalerAnnotations': false}");
+    EVENTUALLY(condition(POOLS, POOL, "Ready", "True") && condition(ORGS, "acme", "Ready", "True"));
+    acquire(shim, "acme", NULL);
 }
 
 Test(webhooks, the_worker_is_found_by_name_behind_an_injected_sidecar) {
