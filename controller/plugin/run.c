@@ -1,4 +1,3 @@
-#include "model/meta.h"
 #include "plugin/session.h"
 #include "plugin/wait.h"
 
@@ -13,7 +12,7 @@ enum {
 };
 
 /* A kubelet may report a pod as running a little after its worker has answered. */
-#define FORWARDING_PATIENCE (5 * SECOND)
+#define FORWARDING_LIMIT (5 * SECOND)
 
 static struct {
     const char *cpu, *memory, *ttl, *timeout, *queue, *discard, *direct, *quiet;
@@ -31,27 +30,21 @@ static const Flag FLAGS[] = {
     {0},
 };
 
-typedef struct Run {
+typedef struct CommandRun {
     const Scope *scope;
-    Session *session;
+    PluginSession *session;
     bool forwards;
     PortForward forward; /* to the worker */
     char *token_path;
-} Run;
+} CommandRun;
 
-static Json *wishes_of_flags(void) {
-    Json *wishes = JSON_OBJECT({"queue", json_boolean(given.queue)});
-    const char *const fields[][2] = {
-        {"cpu", given.cpu}, {"memory", given.memory}, {"ttl", given.ttl}};
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
-        if (fields[i][1])
-            json_set(wishes, fields[i][0], json_string(fields[i][1]));
-    return wishes;
+static const ShimGrant *grant_of(const CommandRun *run) {
+    return shim_session_grant(run->session->shim_session);
 }
 
 /* The file is replaced whole, so that a reader never sees half a token. */
-static bool store_token(Run *run, Error *error) {
-    const char *token = JSON_STRING(run->session->grant, "token");
+static bool store_token(CommandRun *run, Error *error) {
+    const char *token = grant_of(run)->lease.token;
     const char *folder = text_or(getenv("XDG_RUNTIME_DIR"), text_or(getenv("TMPDIR"), "/tmp"));
     AUTO(free) char *path = text_format("%s/hotpool-token-XXXXXX", folder);
     int file = mkstemp(path);
@@ -68,60 +61,67 @@ static bool store_token(Run *run, Error *error) {
     return stored;
 }
 
-/* A tunnel that has broken comes back on the same port. */
-static bool reach_worker(Run *run, Error *error) {
-    Json *grant = run->session->grant;
-    return !run->forwards ||
-           port_forward_open(&run->forward, run->scope, run->scope->namespace,
-                             short_text("pod/%s", JSON_STRING(grant, "worker")).text,
-                             strrchr(JSON_STRING(grant, "address"), ':') + 1, error);
+/* A port-forward that has broken is opened again on the same port. */
+static bool forward_to_worker(CommandRun *run, Error *error) {
+    const ShimGrant *grant = grant_of(run);
+    return !run->forwards || port_forward_open(&run->forward, run->scope, run->scope->namespace,
+                                               short_text("pod/%s", grant->worker).text,
+                                               strrchr(grant->address, ':') + 1, error);
 }
 
-static bool prepare(Run *run, Error *error) {
-    for (Millis until = clock_steady() + FORWARDING_PATIENCE; !reach_worker(run, error);) {
-        session_tend(run->session);
-        if (clock_steady() >= until || !wait_unless_signalled(SECOND / 4))
+static bool prepare(CommandRun *run, Error *error) {
+    for (Millis until = clock_steady() + FORWARDING_LIMIT; !forward_to_worker(run, error);) {
+        for (Millis pause_end = clock_steady() + SECOND / 4; clock_steady() < pause_end;)
+            shim_access_wait(run->session->access);
+        if (clock_steady() >= until || signal_noted())
             return false;
     }
     return store_token(run, error);
 }
 
-static ChildProcess start_command(const Run *run) {
-    Json *grant = run->session->grant;
+static ChildProcess start_command(const CommandRun *run) {
+    const ShimGrant *grant = grant_of(run);
     const ShortText local = short_text("127.0.0.1:%u", run->forward.port);
-    return child_start(run->scope->command,
-                       (const char *const[]){
-                           "HOTPOOL_ADDRESS",
-                           run->forwards ? local.text : JSON_STRING(grant, "address"),
-                           "HOTPOOL_TOKEN", JSON_STRING(grant, "token"), "HOTPOOL_TOKEN_FILE",
-                           run->token_path, "HOTPOOL_WORKER", JSON_STRING(grant, "worker"), NULL});
+    return child_start(
+        run->scope->command,
+        (const char *const[]){"HOTPOOL_ADDRESS", run->forwards ? local.text : grant->address,
+                              "HOTPOOL_TOKEN", grant->lease.token, "HOTPOOL_TOKEN_FILE",
+                              run->token_path, "HOTPOOL_WORKER", grant->worker, NULL});
 }
 
-/* Pod names recur, so the tunnel is mended only just after a renewal has vouched for the pod. */
-static int supervise(Run *run) {
-    Session *session = run->session;
-    Millis token_expires = field_instant(session->grant, "leaseExpiresAt");
+/* Pod names are reused, so a broken port-forward is reopened only just after a renewal has shown
+ * that the pod is still the session's. */
+static void follow_renewals(CommandRun *run) {
+    PluginSession *session = run->session;
+    if (run->forward.kubectl.pid && !child_is_running(&run->forward.kubectl))
+        shim_session_renew_soon(session->shim_session);
+    if (!session->newly_renewed)
+        return;
+    session->newly_renewed = false;
+    Error error;
+    if (!store_token(run, &error) || !forward_to_worker(run, &error))
+        print_message(STYLE_WARNING, "warning: %s", error.message);
+}
+
+static int supervise(CommandRun *run) {
+    PluginSession *session = run->session;
+    Millis token_expires = grant_of(run)->lease.expires_at;
     ChildProcess command = start_command(run);
     signals_forward_to(command.pid);
     if (signal_noted() && command.pid)
         kill(command.pid, signal_noted());
-    while (child_is_running(&command)) {
-        Error error;
-        bool was_lost = session->lost;
-        signals_forget(); /* they are the command's business now */
-        if (run->forward.kubectl.pid && !child_is_running(&run->forward.kubectl))
-            session->renew_at = 0;
-        if (session_tend(session) && (!store_token(run, &error) || !reach_worker(run, &error)))
-            print_message(STYLE_WARNING, "warning: %s", error.message);
-        if (session->lost && !was_lost)
+    for (bool terminated = false; child_is_running(&command); shim_access_wait(session->access)) {
+        signals_forget(); /* they have been passed on to the command */
+        follow_renewals(run);
+        if (session->lost && !terminated)
             kill(command.pid, SIGTERM);
+        terminated = session->lost;
         if (!session->lost && clock_wall() >= token_expires) {
             print_message(STYLE_WARNING,
                           "warning: HOTPOOL_TOKEN has expired, though the session goes on; new "
                           "calls to the worker need the token in $HOTPOOL_TOKEN_FILE");
             token_expires = NEVER;
         }
-        wait_briefly();
     }
     signals_forward_to(0);
     return session->lost ? EXIT_NO_SESSION : command.status;
@@ -134,31 +134,38 @@ static int fail(const Error *error) {
     return EXIT_NO_SESSION;
 }
 
-static void announce(Json *grant, Millis waited) {
-    Millis life = field_instant(grant, "leaseExpiresAt") - clock_wall();
+static void announce(const ShimGrant *grant, Millis waited) {
+    Millis life = grant->lease.expires_at - clock_wall();
     print_message(STYLE_DIM,
                   "Got %s in %s (%s). HOTPOOL_TOKEN lasts %s; $HOTPOOL_TOKEN_FILE is kept fresh.",
-                  JSON_STRING(grant, "worker"), rough_duration(waited).text,
-                  text_equal(JSON_STRING(grant, "source"), "cold") ? "cold" : "warm",
-                  rough_duration(life).text);
+                  grant->worker, rough_duration(waited).text,
+                  text_equal(grant->source, "cold") ? "cold" : "warm", rough_duration(life).text);
 }
 
 static int run_in_session(const Scope *scope) {
     Error error;
-    Millis timeout = errand_timeout_of(&RUN.command, given.timeout);
+    const ShimRequest request = {.operation = SHIM_ACQUIRE,
+                                 .namespace = scope->namespace,
+                                 .org = *scope->orgs,
+                                 .cpu = given.cpu,
+                                 .memory = given.memory,
+                                 .ttl = given.ttl,
+                                 .wait = shim_flags_parse_timeout(&RUN.command, given.timeout),
+                                 .queue = given.queue,
+                                 .stream = true};
     signals_catch();
-    AUTO(link_free) Link *link = link_new(scope, &RUN.command, scope->namespace, &error);
-    if (!link || !link_prepare(link, &error))
+    AUTO(shim_access_free)
+    ShimAccess *access = shim_access_new(scope, &RUN.command, scope->namespace, &error);
+    if (!access)
         return fail(&error);
-    AUTO(json_free) Json *wishes = wishes_of_flags();
     Millis started = clock_steady();
-    Run run = {.scope = scope,
-               .session = session_acquire(link, wishes, timeout, given.quiet, &error),
-               .forwards = !link->server && !given.direct};
+    CommandRun run = {.scope = scope,
+                      .session = plugin_session_acquire(access, &request, given.quiet, &error),
+                      .forwards = !access->flags.server && !given.direct};
     if (!run.session)
         return fail(&error);
     if (!given.quiet)
-        announce(run.session->grant, clock_steady() - started);
+        announce(grant_of(&run), clock_steady() - started);
 
     int status = !signal_noted() && prepare(&run, &error) && !signal_noted() ? supervise(&run)
                                                                              : fail(&error);
@@ -166,7 +173,7 @@ static int run_in_session(const Scope *scope) {
     if (run.token_path)
         unlink(run.token_path);
     free(run.token_path);
-    session_end(run.session, given.discard);
+    plugin_session_end(run.session, given.discard);
     return status;
 }
 
@@ -187,6 +194,6 @@ const Subcommand RUN = {
              "1\\\"}\"'\n\n"
              "  # As the tenant's own application, on a larger worker\n"
              "  kubectl hotpool run acme --service-account acme-app --cpu 4 -- ./report\n",
-         .flags = (const Flag *const[]){FLAGS, LINK_FLAGS, SCOPE_FLAGS, NULL}},
+         .flags = (const Flag *const[]){FLAGS, SHIM_FLAGS, SCOPE_FLAGS, NULL}},
     .run = run_in_session,
 };

@@ -1,167 +1,170 @@
-/* The plugin renews for itself. With `hold`, the shim would take a broken port-forward for a
- * vanished client, and retire the worker under a running command. Any replica can renew or release,
- * so a broken link only means a new link. */
 #include "plugin/session.h"
 
-#include "model/meta.h"
 #include "plugin/wait.h"
 
-#include <string.h>
+#define RETRY_PAUSE SECOND
 
-/* Also how soon a lost worker is noticed. */
-#define LONGEST_RENEWAL_INTERVAL (5 * SECOND)
-#define RETRY_PAUSE ((Millis)250)
-#define CALL_TIMEOUT (10 * SECOND)
-#define RELEASE_TIMEOUT (30 * SECOND) /* a reset hook may come first */
-#define RELEASE_PATIENCE MINUTE
+/* After a signal, a grant that may be on its way is awaited for this long, so that it can be
+ * released. Otherwise its worker would be unusable until the lease ended. */
+#define GRANT_WAIT (2 * SECOND)
 
-/* A grant that is on its way when the client leaves would be nobody's until its lease ended. */
-#define LAST_CHANCE (2 * SECOND)
+typedef struct Acquisition {
+    ShimAccess *access;
+    const ShimRequest *request;
+    bool quiet;
+    Millis started;
+    ShimCall *call;
+    Progress progress;
+    bool retrying; /* the latest attempt failed, and no other has reported progress since */
+    PluginSession *session;
+    Error *error;
+} Acquisition;
 
-static Millis time_left(const Session *session) {
-    return field_instant(session->grant, "leaseExpiresAt") - clock_wall();
+static DurationText lease_left(const PluginSession *session) {
+    return rough_duration(shim_session_grant(session->shim_session)->lease.expires_at -
+                          clock_wall());
 }
 
-static void schedule_renewal(Session *session) {
-    Millis interval = millis_min(time_left(session) / 3, LONGEST_RENEWAL_INTERVAL);
-    session->renew_at = clock_steady() + millis_max(interval, RETRY_PAUSE);
-}
-
-static bool grant_may_be_near(const Errand *errand) {
-    return !errand->status.reason[0] || text_equal(errand->status.reason, "Activating");
-}
-
-static void follow(Errand *errand, Millis started, bool quiet) {
-    Progress shown = {0};
-    Millis leave_at = NEVER;
-    while (!errand->done && clock_steady() < leave_at) {
-        wait_briefly();
-        if (signal_noted() && leave_at == NEVER)
-            leave_at = clock_steady() + (grant_may_be_near(errand) ? LAST_CHANCE : 0);
-        const Progress *status = &errand->status;
-        if (!quiet && status->reason[0] && (progress_is_live() || !progress_equal(status, &shown)))
-            progress_show("%5.1fs  %s: %s", (double)(clock_steady() - started) / SECOND,
-                          status->reason, status->message);
-        shown = *status;
-    }
-    progress_clear();
-}
-
-static bool is_grant(Json *answer) {
-    return text_is_name(text_or(JSON_STRING(answer, "id"), ""), 253) &&
-           text_is_name(text_or(JSON_STRING(answer, "worker"), ""), 253) &&
-           strchr(text_or(JSON_STRING(answer, "address"), ""), ':') && JSON_STRING(answer, "token");
-}
-
-Session *session_acquire(Link *link, Json *wishes, Millis timeout, bool quiet, Error *error) {
-    const char *org = *link->scope->orgs;
-    Millis started = clock_steady(), left = timeout;
-    for (;;) {
-        json_set(wishes, "timeout", json_string(duration_format(left).text));
-        AUTO(errand_free)
-        Errand *errand =
-            errand_start(link, &(ErrandOptions){"POST", link->scope->namespace, org, "sessions",
-                                                wishes, left + CALL_TIMEOUT, true});
-        follow(errand, started, quiet);
-        if (is_grant(errand->answer)) {
-            Session *session =
-                NEW(Session, .link = link, .org = org, .grant = TAKE(errand->answer));
-            schedule_renewal(session);
-            return session;
-        }
-        TEXT_SET(error->message,
-                 errand->answer ? "the answer is not a session" : errand_failure(errand).text);
-        if (signal_noted() || !errand_may_work_later(errand))
-            return NULL;
-        if (!quiet)
-            progress_show("%s; trying again", error->message);
-        left = timeout - (clock_steady() - started) - SECOND;
-        if (left <= 0 || !wait_unless_signalled(SECOND))
-            return NULL;
-    }
-}
-
-static Errand *session_call(const Session *session, const char *method, const char *suffix,
-                            Millis timeout) {
-    const ShortText path = short_text("sessions/%s%s", JSON_STRING(session->grant, "id"), suffix);
-    return errand_start(session->link,
-                        &(ErrandOptions){.method = method,
-                                         .namespace = session->link->scope->namespace,
-                                         .org = session->org,
-                                         .path = path.text,
-                                         .timeout = timeout});
-}
-
-static bool says_it_is_over(const Errand *errand) {
-    RefusalCode refusal = errand->problem.code;
-    return refusal == REFUSAL_WORKER_LOST || refusal == REFUSAL_SESSION_NOT_FOUND ||
-           refusal == REFUSAL_ORG_NOT_FOUND;
-}
-
-static bool take_renewal(Session *session, const Errand *renewal) {
-    static const char *const FIELDS[] = {"token", "leaseExpiresAt"};
-    bool renewed = JSON_STRING(renewal->answer, "token");
-    session->lost = says_it_is_over(renewal);
-    if (session->lost)
-        print_message(STYLE_ERROR, "error: the session is lost: %s", errand_failure(renewal).text);
-    else if (!renewed && !session->struggling && !signal_noted())
-        print_message(STYLE_WARNING,
-                      "warning: cannot renew the lease, which has %s left; still trying: %s",
-                      rough_duration(time_left(session)).text, errand_failure(renewal).text);
-    else if (renewed && session->struggling)
+static void on_renewed(void *context) {
+    PluginSession *session = context;
+    if (session->renewal_failing)
         print_message(STYLE_PLAIN, "The lease is renewed.");
-    session->struggling = !renewed;
-    session->renew_at = clock_steady() + RETRY_PAUSE;
-    if (!renewed)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(FIELDS); i++)
-        json_set(session->grant, FIELDS[i], json_object_get(JSON_AT(renewal->answer, FIELDS[i])));
-    schedule_renewal(session);
-    return true;
+    session->renewal_failing = false;
+    session->newly_renewed = true;
 }
 
-bool session_tend(Session *session) {
-    if (!session->renewal && !session->lost && clock_steady() >= session->renew_at)
-        session->renewal =
-            session_call(session, "POST", "/renew",
-                         millis_min(CALL_TIMEOUT, millis_max(time_left(session) / 2, 2 * SECOND)));
-    if (!session->renewal || !session->renewal->done)
-        return false;
-    AUTO(errand_free) Errand *renewal = TAKE(session->renewal);
-    return take_renewal(session, renewal);
+static void on_renewal_failed(const ShimResult *failure, void *context) {
+    PluginSession *session = context;
+    if (!session->renewal_failing && !signal_noted())
+        print_message(
+            STYLE_WARNING, "warning: cannot renew the lease, which has %s left; still trying: %s",
+            lease_left(session).text, shim_access_describe(session->access, failure).text);
+    session->renewal_failing = true;
+}
+
+static void on_lost(const ShimResult *failure, void *context) {
+    PluginSession *session = context;
+    session->lost = true;
+    print_message(STYLE_ERROR, "error: the session is lost: %s",
+                  shim_access_describe(session->access, failure).text);
+}
+
+static void on_release_failed(const ShimResult *failure, void *context) {
+    PluginSession *session = context;
+    if (session->release_failing)
+        return;
+    session->release_failing = true;
+    signals_forget();
+    print_message(STYLE_WARNING,
+                  "warning: cannot release the session; still trying (Ctrl-C stops): %s",
+                  shim_access_describe(session->access, failure).text);
+}
+
+static void on_released(const ShimResult *result, void *context) {
+    PluginSession *session = context;
+    session->release_over = true;
+    session->released = result->outcome == SHIM_SUCCEEDED;
+    if (!session->released && !session->release_failing)
+        print_message(STYLE_WARNING, "warning: cannot release the session: %s",
+                      shim_access_describe(session->access, result).text);
 }
 
 /* An impatient Ctrl-C must not cost the release, so only one that follows the warning counts. */
-static void release(const Session *session, bool discard) {
-    Millis until = clock_steady() + RELEASE_PATIENCE;
-    for (bool first = true;; first = false) {
+static void release(PluginSession *session, bool discard) {
+    shim_session_release(session->shim_session, discard);
+    while (!session->release_over && !(session->release_failing && signal_noted())) {
         signals_forget();
-        AUTO(errand_free)
-        Errand *errand =
-            session_call(session, "DELETE", discard ? "?discard=true" : "", RELEASE_TIMEOUT);
-        while (!errand->done && (first || !signal_noted()))
-            wait_briefly();
-        if (errand->answer || says_it_is_over(errand))
-            return;
-        if (first) {
-            signals_forget();
-            print_message(STYLE_WARNING,
-                          "warning: cannot release the session; still trying (Ctrl-C stops): %s",
-                          errand_failure(errand).text);
-        }
-        if (errand->problem.code == REFUSAL_FORBIDDEN || clock_steady() >= until ||
-            !wait_unless_signalled(RETRY_PAUSE))
-            break;
+        shim_access_wait(session->access);
     }
-    print_message(STYLE_WARNING,
-                  "warning: %s was not released, and is retired when its lease ends, in %s",
-                  JSON_STRING(session->grant, "worker"), rough_duration(time_left(session)).text);
+    if (!session->released)
+        print_message(STYLE_WARNING,
+                      "warning: %s was not released, and is retired when its lease ends, in %s",
+                      shim_session_grant(session->shim_session)->worker, lease_left(session).text);
 }
 
-void session_end(Session *session, bool discard) {
-    errand_free(session->renewal);
+void plugin_session_end(PluginSession *session, bool discard) {
     if (!session->lost)
         release(session, discard);
-    json_free(session->grant);
+    shim_session_free(session->shim_session);
     free(session);
+}
+
+static void show_progress(const Acquisition *acquisition) {
+    const Progress *progress = &acquisition->progress;
+    if (!acquisition->quiet && progress->reason[0])
+        progress_show("%5.1fs  %s: %s", (double)(clock_steady() - acquisition->started) / SECOND,
+                      progress->reason, progress->message);
+}
+
+static void on_progress(const Progress *progress, void *context) {
+    Acquisition *acquisition = context;
+    bool changed = !progress_equal(progress, &acquisition->progress);
+    acquisition->progress = *progress;
+    acquisition->retrying = false;
+    if (changed)
+        show_progress(acquisition);
+}
+
+static Millis retry_acquire(const ShimResult *failure, unsigned attempts, void *context) {
+    (void)attempts;
+    Acquisition *acquisition = context;
+    if (signal_noted() || !shim_access_should_retry(acquisition->access, failure))
+        return NEVER;
+    acquisition->progress = (Progress){0};
+    acquisition->retrying = true;
+    if (!acquisition->quiet)
+        progress_show("%s; trying again", shim_access_describe(acquisition->access, failure).text);
+    return RETRY_PAUSE;
+}
+
+static void on_acquired(const ShimResult *result, void *context) {
+    Acquisition *acquisition = context;
+    acquisition->call = NULL;
+    if (result->outcome != SHIM_SUCCEEDED) {
+        TEXT_SET(acquisition->error->message,
+                 shim_access_describe(acquisition->access, result).text);
+        return;
+    }
+    PluginSession *session = NEW(PluginSession, .access = acquisition->access);
+    session->shim_session = shim_session_new(&(ShimSessionOptions){
+        .client = &session->access->client,
+        .namespace = acquisition->request->namespace,
+        .org = acquisition->request->org,
+        .grant = &result->grant,
+        .listener = {on_renewed, on_renewal_failed, on_lost, on_release_failed, on_released},
+        .context = session,
+    });
+    acquisition->session = session;
+}
+
+static bool grant_may_be_near(const Acquisition *acquisition) {
+    const char *reason = acquisition->progress.reason;
+    return !acquisition->retrying && (!reason[0] || text_equal(reason, "Activating"));
+}
+
+PluginSession *plugin_session_acquire(ShimAccess *access, const ShimRequest *request, bool quiet,
+                                      Error *error) {
+    Acquisition acquisition = {.access = access,
+                               .request = request,
+                               .quiet = quiet,
+                               .started = clock_steady(),
+                               .error = error};
+    acquisition.call = shim_call_start(&(ShimCallOptions){.client = &access->client,
+                                                          .request = *request,
+                                                          .listener.progress = on_progress,
+                                                          .retry = retry_acquire,
+                                                          .done = on_acquired,
+                                                          .context = &acquisition});
+    for (Millis leave_at = NEVER; acquisition.call && clock_steady() < leave_at;) {
+        shim_access_wait(access);
+        if (signal_noted() && leave_at == NEVER)
+            leave_at = clock_steady() + (grant_may_be_near(&acquisition) ? GRANT_WAIT : 0);
+        if (progress_is_live())
+            show_progress(&acquisition);
+    }
+    if (acquisition.call)
+        TEXT_SET(error->message, "interrupted");
+    shim_call_cancel(acquisition.call);
+    progress_clear();
+    return acquisition.session;
 }

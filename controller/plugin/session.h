@@ -1,27 +1,25 @@
-/* A session, as its client keeps it. */
+/* The session of `kubectl hotpool run`: client/'s calls, made blocking, with messages for the user
+ * and with regard to signals. */
 #pragma once
 
-#include "plugin/errand.h"
+#include "client/session.h"
+#include "plugin/shim_access.h"
 
-typedef struct Session {
-    Link *link;
-    const char *org;
-    Json *grant; /* the shim's answer, with the latest token and lease */
+typedef struct PluginSession {
+    ShimAccess *access;
+    ShimSession *shim_session;
     bool lost;
-    Millis renew_at; /* on the steady clock; it may be brought forward */
+    bool newly_renewed; /* for the owner to clear */
 
     /* Private. */
-    Errand *renewal;
-    bool struggling;
-} Session;
+    bool renewal_failing, release_failing;
+    bool release_over, released;
+} PluginSession;
 
 /* Waits for a worker and shows the progress. After a signal it returns NULL, or a session that was
- * granted all the same. */
-Session *session_acquire(Link *link, Json *wishes, Millis timeout, bool quiet, Error *error);
+ * granted all the same. The session renews itself during shim_access_wait(). */
+PluginSession *plugin_session_acquire(ShimAccess *access, const ShimRequest *request, bool quiet,
+                                      Error *error);
 
-/* Call it often. Renews when that is due, and returns whether it just has. It says so when the
- * session is lost. */
-bool session_tend(Session *session);
-
-/* Releases and frees it, through any trouble that passes. A new signal gives up. */
-void session_end(Session *session, bool discard);
+/* Releases and frees it. While the release keeps failing, a new signal gives up. */
+void plugin_session_end(PluginSession *session, bool discard);

@@ -1,5 +1,5 @@
 #include "plugin/document.h"
-#include "plugin/errand.h"
+#include "plugin/shim_access.h"
 #include "plugin/targets.h"
 #include "plugin/wait.h"
 
@@ -11,9 +11,6 @@ enum {
     BAR_WIDTH = 30
 };
 
-/* For the shim's own answer to a timeout to arrive. */
-#define ANSWER_MARGIN (10 * SECOND)
-
 static struct { const char *rate, *timeout, *output; } given = {.rate = "5", .timeout = "5m"};
 
 static const Flag FLAGS[] = {
@@ -23,23 +20,26 @@ static const Flag FLAGS[] = {
     {0},
 };
 
-/* An org that is being waited for. Without an errand, it is pausing before another attempt. */
-typedef struct Seat {
-    Json *target; /* NULL while the seat is free */
-    Errand *errand;
-    unsigned attempts;
-    Millis started, retry_at;
-} Seat;
+typedef struct WarmBatch WarmBatch;
 
-typedef struct Warming {
-    Link *link;
+/* The wait for one org to be running. */
+typedef struct WarmCall {
+    WarmBatch *batch;
+    Json *target;
+    ShimCall *call; /* NULL while this entry is free */
+    Millis started;
+    Progress progress; /* the latest; there is none if the org was running */
+} WarmCall;
+
+struct WarmBatch {
+    ShimAccess *access;
     Json *targets; /* each gets its result added */
     Millis timeout;
     double interval, next_at; /* in seconds */
     size_t begun, ready, failed;
     bool unreachable; /* no shim has ever answered, so the other orgs would fail alike */
-    Seat seats[MAX_WAITING];
-} Warming;
+    WarmCall calls[MAX_WAITING];
+};
 
 static double interval_of_flags(void) {
     char *end;
@@ -50,36 +50,14 @@ static double interval_of_flags(void) {
     return 1 / rate;
 }
 
-static void ask(const Warming *warming, Seat *seat) {
-    AUTO(json_free)
-    Json *body = JSON_OBJECT({"timeout", json_string(duration_format(warming->timeout).text)});
-    seat->attempts++;
-    seat->errand =
-        errand_start(warming->link, &(ErrandOptions){"POST", JSON_STRING(seat->target, "namespace"),
-                                                     JSON_STRING(seat->target, "org"), "ready",
-                                                     body, warming->timeout + ANSWER_MARGIN, true});
-}
-
-static void report(Warming *warming, const Seat *seat) {
-    const Errand *errand = seat->errand;
-    Json *target = seat->target;
-    bool ready = errand->answer, started = errand->status.reason[0];
-    Millis took = clock_steady() - seat->started;
-    ++*(ready ? &warming->ready : &warming->failed);
-    json_set(target, "result", json_string(!ready ? "failed" : started ? "started" : "running"));
-    json_set(target, "milliseconds", json_int(took));
-    json_set(target, "code", json_string(refusal_code_name(errand->problem.code)));
-    json_set(target, "message", ready ? NULL : json_string(errand_failure(errand).text));
-    if (given.output)
-        return;
-
+static void print_result(const WarmCall *warm, const char *failure, Millis took) {
     progress_clear();
-    if (!warming->link->scope->only_namespace)
-        printf("%s/", JSON_STRING(target, "namespace"));
-    printf("%s ", JSON_STRING(target, "org"));
-    if (!ready)
-        print_styled(stdout, STYLE_ERROR, "failed: %s", errand_failure(errand).text);
-    else if (started)
+    if (!warm->batch->access->scope->only_namespace)
+        printf("%s/", JSON_STRING(warm->target, "namespace"));
+    printf("%s ", JSON_STRING(warm->target, "org"));
+    if (failure)
+        print_styled(stdout, STYLE_ERROR, "failed: %s", failure);
+    else if (warm->progress.reason[0])
         print_styled(stdout, STYLE_GOOD, "started in %s", rough_duration(took).text);
     else
         print_styled(stdout, STYLE_PLAIN, "was already running");
@@ -87,85 +65,119 @@ static void report(Warming *warming, const Seat *seat) {
     output_flush();
 }
 
-static void tend(Warming *warming, Seat *seat) {
-    if (!seat->target && warming->begun < json_count(warming->targets) &&
-        clock_seconds() >= warming->next_at) {
-        *seat = (Seat){.target = json_item(warming->targets, warming->begun++),
-                       .started = clock_steady()};
-        /* A late turn is made up for, but a long wait for a seat leads to no burst. */
-        double earliest = clock_seconds() - 0.05;
-        warming->next_at =
-            (warming->next_at > earliest ? warming->next_at : earliest) + warming->interval;
-    }
-    if (seat->target && !seat->errand && clock_steady() >= seat->retry_at)
-        ask(warming, seat);
-    if (!seat->errand || !seat->errand->done || signal_noted())
+static void on_done(const ShimResult *result, void *context) {
+    WarmCall *warm = context;
+    WarmBatch *batch = warm->batch;
+    warm->call = NULL;
+    if (signal_noted())
         return;
-    if (errand_may_work_later(seat->errand) && seat->attempts < MAX_ATTEMPTS) {
-        seat->retry_at = clock_steady() + backoff_delay(seat->attempts, 250, 5 * SECOND);
-    } else {
-        report(warming, seat);
-        warming->unreachable |= !warming->link->reached;
-        seat->target = NULL;
-    }
-    errand_free(TAKE(seat->errand));
+    const ShortText description = shim_access_describe(batch->access, result);
+    const char *failure = result->outcome == SHIM_SUCCEEDED ? NULL : description.text;
+    const char *success = warm->progress.reason[0] ? "started" : "running";
+    Millis took = clock_steady() - warm->started;
+    ++*(failure ? &batch->failed : &batch->ready);
+    batch->unreachable |= !batch->access->reached;
+    json_set(warm->target, "result", json_string(failure ? "failed" : success));
+    json_set(warm->target, "milliseconds", json_int(took));
+    json_set(warm->target, "code", json_string(refusal_code_name(result->refusal.code)));
+    json_set(warm->target, "message", json_string(failure));
+    if (!given.output)
+        print_result(warm, failure, took);
 }
 
-/* Beside the bar stands the news of the org that has been waiting longest. */
-static void show_bar(const Warming *warming) {
-    size_t total = json_count(warming->targets), done = warming->ready + warming->failed;
+static void on_progress(const Progress *progress, void *context) {
+    WarmCall *warm = context;
+    warm->progress = *progress;
+    warm->batch->access->reached = true;
+}
+
+static Millis retry(const ShimResult *failure, unsigned attempts, void *context) {
+    const WarmCall *warm = context;
+    return attempts < MAX_ATTEMPTS && shim_access_should_retry(warm->batch->access, failure)
+               ? backoff_delay(attempts, 250, 5 * SECOND)
+               : NEVER;
+}
+
+static void start_next(WarmBatch *batch, WarmCall *warm) {
+    Json *target = json_item(batch->targets, batch->begun++);
+    *warm = (WarmCall){.batch = batch, .target = target, .started = clock_steady()};
+    warm->call = shim_call_start(&(ShimCallOptions){
+        .client = &batch->access->client,
+        .request = {.operation = SHIM_AWAIT_READY,
+                    .namespace = JSON_STRING(target, "namespace"),
+                    .org = JSON_STRING(target, "org"),
+                    .wait = batch->timeout,
+                    .stream = true},
+        .listener.progress = on_progress,
+        .retry = retry,
+        .done = on_done,
+        .context = warm,
+    });
+    /* The pace makes up for a delay of up to 50 ms, but not for a long wait at MAX_WAITING. */
+    double earliest = clock_seconds() - 0.05;
+    batch->next_at = (batch->next_at > earliest ? batch->next_at : earliest) + batch->interval;
+}
+
+static void start_due(WarmBatch *batch) {
+    for (WarmCall *warm = batch->calls; warm < batch->calls + MAX_WAITING; warm++)
+        if (!warm->call && batch->begun < json_count(batch->targets) &&
+            clock_seconds() >= batch->next_at)
+            start_next(batch, warm);
+}
+
+/* The bar is followed by the progress of the org that has been waiting longest. */
+static void show_bar(const WarmBatch *batch) {
+    size_t total = json_count(batch->targets), done = batch->ready + batch->failed;
     char bar[BAR_WIDTH + 1] = "";
     memset(bar, '.', BAR_WIDTH);
     memset(bar, '#', done * BAR_WIDTH / total);
-    const Seat *slowest = NULL;
-    for (const Seat *seat = warming->seats; seat < warming->seats + MAX_WAITING; seat++)
-        if (seat->errand && seat->errand->status.reason[0] &&
-            (!slowest || seat->started < slowest->started))
-            slowest = seat;
-    progress_show("[%s] %zu/%zu%s", bar, done, total,
-                  slowest ? short_text("  %s: %s", JSON_STRING(slowest->target, "org"),
-                                       slowest->errand->status.reason)
-                                .text
-                          : "");
+    const WarmCall *slowest = NULL;
+    for (const WarmCall *warm = batch->calls; warm < batch->calls + MAX_WAITING; warm++)
+        if (warm->call && warm->progress.reason[0] &&
+            (!slowest || warm->started < slowest->started))
+            slowest = warm;
+    const ShortText news = slowest ? short_text("  %s: %s", JSON_STRING(slowest->target, "org"),
+                                                slowest->progress.reason)
+                                   : (ShortText){""};
+    progress_show("[%s] %zu/%zu%s", bar, done, total, news.text);
 }
 
-static int warm_all(Warming *warming) {
-    size_t total = json_count(warming->targets);
-    warming->next_at = clock_seconds();
-    while (warming->ready + warming->failed < total && !warming->unreachable && !signal_noted()) {
-        for (size_t i = 0; i < MAX_WAITING; i++)
-            tend(warming, &warming->seats[i]);
+static int warm_all(WarmBatch *batch) {
+    size_t total = json_count(batch->targets);
+    batch->next_at = clock_seconds();
+    while (batch->ready + batch->failed < total && !batch->unreachable && !signal_noted()) {
+        start_due(batch);
         if (progress_is_live())
-            show_bar(warming);
-        wait_briefly();
+            show_bar(batch);
+        shim_access_wait(batch->access);
     }
     for (size_t i = 0; i < MAX_WAITING; i++)
-        errand_free(warming->seats[i].errand);
+        shim_call_cancel(batch->calls[i].call);
     progress_clear();
     if (total > 1 || signal_noted())
-        print_message(warming->ready == total ? STYLE_PLAIN : STYLE_WARNING, "%zu of %s running%s.",
-                      warming->ready, count_with_noun((int64_t)total, "org").text,
+        print_message(batch->ready == total ? STYLE_PLAIN : STYLE_WARNING, "%zu of %s running%s.",
+                      batch->ready, count_with_noun((int64_t)total, "org").text,
                       signal_noted() ? "; interrupted, but starts that have begun go on" : "");
     if (signal_noted())
         return signal_status(signal_noted());
-    return warming->failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    return batch->failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static int warm(const Scope *scope) {
+static int warm_orgs(const Scope *scope) {
     Error error;
-    Warming warming = {.timeout = errand_timeout_of(&WARM.command, given.timeout),
+    WarmBatch batch = {.timeout = shim_flags_parse_timeout(&WARM.command, given.timeout),
                        .interval = interval_of_flags()};
-    AUTO(json_free) Json *targets = warming.targets = targets_of(scope, &error);
+    AUTO(json_free) Json *targets = batch.targets = targets_of(scope, &error);
     if (!targets)
         return print_error(&error);
-    AUTO(link_free)
-    Link *link = warming.link =
-        link_new(scope, &WARM.command, JSON_STRING(json_item(targets, 0), "namespace"), &error);
-    if (!link || !link_prepare(link, &error))
+    AUTO(shim_access_free)
+    ShimAccess *access = batch.access = shim_access_new(
+        scope, &WARM.command, JSON_STRING(json_item(targets, 0), "namespace"), &error);
+    if (!access)
         return print_error(&error);
 
     signals_catch();
-    int status = warm_all(&warming);
+    int status = warm_all(&batch);
     AUTO(json_free) Json *document = JSON_OBJECT({"items", json_object_get(targets)});
     if (given.output)
         document_print(given.output, document);
@@ -185,6 +197,6 @@ const Subcommand WARM = {
                             "  # After a rollout, two orgs a second\n"
                             "  kubectl hotpool warm -l tier=gold --rate 2\n",
                 .flags =
-                    (const Flag *const[]){FLAGS, SELECTION_FLAGS, LINK_FLAGS, SCOPE_FLAGS, NULL}},
-    .run = warm,
+                    (const Flag *const[]){FLAGS, SELECTION_FLAGS, SHIM_FLAGS, SCOPE_FLAGS, NULL}},
+    .run = warm_orgs,
 };

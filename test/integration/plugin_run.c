@@ -2,6 +2,7 @@
 #include "support/plugin.h"
 #include "support/tenant.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 SUITE(plugin_run);
@@ -200,4 +201,34 @@ Test(plugin_run, the_command_keeps_the_descriptors_that_its_user_opened) {
     const char *line = str("'%s' -n %s run acme --server %s -- cat /dev/fd/7 7<'%s'",
                            program("kubectl-hotpool"), test_namespace(), url, input);
     ASSERT_CONTAINS(printed(process_start("plugin", WORDS("sh", "-c", line)), 0), "given\n");
+}
+
+/* The local cluster has no kubelet to forward through. So this kubectl announces the shim's own
+ * port, and then only stays alive. */
+static void forward_to(const Server *shim) {
+    const char *script =
+        file_create(test_path("kubectl"),
+                    str("#!/bin/sh\necho 'Forwarding from 127.0.0.1%s -> 8443'\nexec sleep 600\n",
+                        strrchr(shim->url, ':')));
+    cr_assert(chmod(script, 0700) == 0);
+}
+
+Test(plugin_run, a_new_port_forward_replaces_one_whose_shim_has_gone) {
+    fleet_of(NULL);
+    tenant_create("acme");
+    const ServerOptions tls = {.flags = WORDS("--listen", "0.0.0.0:0", "--auth", "kubernetes")};
+    Server *first = shim_start(&tls), *second = shim_start(&tls);
+    EVENTUALLY(api_get(CONFIG_MAPS, "hotpool-ca"));
+    setenv("PATH", str("%s:%s", test_path(""), getenv("PATH")), true);
+    forward_to(first);
+    Process *process =
+        PLUGIN_START("run", "acme", "--direct", "--service-account", "acme", "--", "sh", "-c",
+                     str("echo begun; until [ -e %s ]; do sleep 0.1; done", test_path("proceed")));
+    EVENTUALLY(contains(process_output(process), "begun\n"));
+
+    forward_to(second);
+    server_kill(first);
+    proceed();
+    printed(process, 0);
+    assert_released();
 }

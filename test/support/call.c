@@ -1,5 +1,6 @@
 #include "support/call.h"
 
+#include "client/sse_parser.h"
 #include "support/scratch.h"
 #include "support/wait.h"
 
@@ -7,12 +8,12 @@
 #include <string.h>
 
 typedef struct TestTransfer {
-    Call call; /* first, so that each is the other */
+    Call call; /* first, so that a Call pointer can be cast back */
     CURL *easy;
     struct curl_slist *headers;
     char *body;
     size_t size;
-    size_t parsed; /* how much of the body has become events */
+    SseParser *events;
 } TestTransfer;
 
 static CURLM *multi;
@@ -21,24 +22,8 @@ static Json *parse(const char *text, size_t length) {
     return json_parse(text, length, JSON_MAX_OBJECT_DEPTH, &(Error){0});
 }
 
-static void add_event(Call *call, char *block) {
-    const char *name = NULL, *data = NULL;
-    for (const char *line; (line = strsep(&block, "\n"));) {
-        name = text_or(text_after(line, "event: "), name);
-        data = text_or(text_after(line, "data: "), data);
-    }
-    if (data)
-        json_append(call->events,
-                    JSON_OBJECT({"event", json_string(name)}, {"data", parse(data, strlen(data))}));
-}
-
-static void parse_events(TestTransfer *transfer) {
-    for (const char *end; (end = strstr(transfer->body + transfer->parsed, "\n\n"));) {
-        const char *start = transfer->body + transfer->parsed;
-        AUTO(free) char *block = allocated(strndup(start, (size_t)(end - start)));
-        add_event(&transfer->call, block);
-        transfer->parsed = (size_t)(end - transfer->body) + 2;
-    }
+static void add_event(const char *name, const char *data, size_t size, void *events) {
+    json_append(events, JSON_OBJECT({"event", json_string(name)}, {"data", parse(data, size)}));
 }
 
 static void note_status(TestTransfer *transfer) {
@@ -56,7 +41,7 @@ static size_t on_data(const char *data, size_t one, size_t size, void *context) 
     transfer->size += size;
     transfer->body[transfer->size] = '\0';
     note_status(transfer);
-    parse_events(transfer);
+    sse_parser_feed(transfer->events, data, size);
     return size;
 }
 
@@ -90,6 +75,7 @@ static void transfer_free(void *context) {
     curl_easy_cleanup(transfer->easy);
     curl_slist_free_all(transfer->headers);
     json_free(transfer->call.events);
+    sse_parser_free(transfer->events);
     free(transfer->body);
     free(transfer);
 }
@@ -113,6 +99,7 @@ Call *call_start(const CallOptions *options) {
     CURL *easy = allocated(curl_easy_init());
     TestTransfer *transfer = NEW(TestTransfer, .call = {.text = "", .events = json_empty_array()},
                                  .easy = easy, .headers = headers_of(options));
+    transfer->events = sse_parser_new(add_event, transfer->call.events);
     curl_easy_setopt(easy, CURLOPT_URL, options->url);
     curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(easy, CURLOPT_PROXY, "");

@@ -1,5 +1,5 @@
 /* HTTP calls that go on while the test waits for anything. They use libcurl directly, so that the
- * servers are not judged by their own client. */
+ * servers are not judged by their own client; only the parser of event streams is shared. */
 #pragma once
 
 #include "base/clock.h"

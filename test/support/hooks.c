@@ -12,7 +12,7 @@ typedef struct HangingHookCall {
 } HangingHookCall;
 
 struct HookServer {
-    Hooks hooks; /* first, so that each is the other */
+    Hooks hooks; /* first, so that a Hooks pointer can be cast back */
     HangingHookCall *hanging;
 };
 

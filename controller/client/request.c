@@ -1,0 +1,58 @@
+#include "client/request.h"
+
+#include "base/duration.h"
+
+#include <curl/curl.h>
+
+DEFINE_AUTO(char, curl_free)
+
+static const struct {
+    const char *method, *collection, *action;
+} ROUTES[] = {
+    [SHIM_GET_READINESS] = {"GET", "ready", ""}, [SHIM_AWAIT_READY] = {"POST", "ready", ""},
+    [SHIM_ACQUIRE] = {"POST", "sessions", ""},   [SHIM_RENEW] = {"POST", "sessions", "/renew"},
+    [SHIM_RELEASE] = {"DELETE", "sessions", ""},
+};
+
+const char *shim_request_method(const ShimRequest *request) {
+    return ROUTES[request->operation].method;
+}
+
+static char *escape(const char *segment) {
+    return allocated(curl_easy_escape(NULL, text_or(segment, ""), 0));
+}
+
+char *shim_request_path(const ShimRequest *request) {
+    AUTO(curl_free) char *namespace = escape(request->namespace);
+    AUTO(curl_free) char *org = escape(request->org);
+    AUTO(curl_free) char *id = escape(request->session_id);
+    return text_format("/v1/namespaces/%s/orgs/%s/%s%s%s%s%s", namespace, org,
+                       ROUTES[request->operation].collection, request->session_id ? "/" : "", id,
+                       ROUTES[request->operation].action, request->discard ? "?discard=true" : "");
+}
+
+static void set_text(Json *body, const char *key, const char *text) {
+    if (text)
+        json_set(body, key, json_string(text));
+}
+
+static void set_flag(Json *body, const char *key, bool on) {
+    if (on)
+        json_set(body, key, json_boolean(true));
+}
+
+void shim_request_body_set_wait(Json *body, Millis wait) {
+    set_text(body, "timeout", duration_format(wait).text);
+}
+
+Json *shim_request_body(const ShimRequest *request) {
+    AUTO(json_free) Json *body = json_empty_object();
+    set_text(body, "cpu", request->cpu);
+    set_text(body, "memory", request->memory);
+    set_text(body, "ttl", request->ttl);
+    set_flag(body, "queue", request->queue);
+    set_flag(body, "hold", request->hold);
+    if (request->wait)
+        shim_request_body_set_wait(body, request->wait);
+    return json_object_object_length(body) ? TAKE(body) : NULL;
+}

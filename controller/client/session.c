@@ -1,0 +1,145 @@
+#include "client/session.h"
+
+/* A renewal is also how a lost worker is noticed. */
+#define LONGEST_RENEWAL_INTERVAL (5 * SECOND)
+#define SHORTEST_RENEWAL_TIMEOUT (2 * SECOND)
+#define LONGEST_RENEWAL_TIMEOUT (10 * SECOND)
+#define RETRY_PAUSE ((Millis)250)
+#define RELEASE_LIMIT MINUTE
+
+struct ShimSession {
+    const ShimClient *client;
+    ShimSessionListener listener;
+    void *context;
+    char *namespace, *org, *id, *worker, *address, *source, *token;
+    ShimGrant grant; /* points to those */
+
+    Timer *next_renewal;
+    ShimCall *call; /* a renewal or the release */
+    Millis release_until;
+};
+
+static Millis lease_left(const ShimSession *session) {
+    return session->grant.lease.expires_at - clock_wall();
+}
+
+static void set_lease(ShimSession *session, const ShimLease *lease) {
+    text_replace(&session->token, lease->token);
+    session->grant.lease = (ShimLease){.expires_at = lease->expires_at, .token = session->token};
+    timer_start(session->next_renewal,
+                millis_clamp(lease_left(session) / 3, RETRY_PAUSE, LONGEST_RENEWAL_INTERVAL));
+}
+
+static ShimRequest request_for(const ShimSession *session, ShimOperation operation, bool discard) {
+    return (ShimRequest){.operation = operation,
+                         .namespace = session->namespace,
+                         .org = session->org,
+                         .session_id = session->id,
+                         .discard = discard};
+}
+
+static void notify(const ShimSession *session, ShimDone *callback, const ShimResult *result) {
+    if (callback)
+        callback(result, session->context);
+}
+
+/* Only a shim can say that the session is over: after an outage, a lease outlasts its expiry. */
+static void on_renewal_done(const ShimResult *result, void *context) {
+    ShimSession *session = context;
+    session->call = NULL;
+    if (result->outcome == SHIM_SUCCEEDED) {
+        set_lease(session, &result->grant.lease);
+        if (session->listener.renewed)
+            session->listener.renewed(session->context);
+    } else if (shim_result_ends_session(result)) {
+        notify(session, session->listener.lost, result);
+    } else {
+        timer_start(session->next_renewal, RETRY_PAUSE);
+        notify(session, session->listener.renewal_failed, result);
+    }
+}
+
+/* The timeout leaves time for another attempt before the lease ends. */
+static void renew(void *context) {
+    ShimSession *session = context;
+    session->call = shim_call_start(&(ShimCallOptions){
+        .client = session->client,
+        .request = request_for(session, SHIM_RENEW, false),
+        .timeout = millis_clamp(lease_left(session) / 2, SHORTEST_RENEWAL_TIMEOUT,
+                                LONGEST_RENEWAL_TIMEOUT),
+        .done = on_renewal_done,
+        .context = session,
+    });
+}
+
+void shim_session_renew_soon(ShimSession *session) {
+    if (timer_running(session->next_renewal))
+        timer_start_within(session->next_renewal, RETRY_PAUSE);
+}
+
+static Millis retry_release(const ShimResult *failure, unsigned attempts, void *context) {
+    (void)attempts;
+    const ShimSession *session = context;
+    if (shim_result_ends_session(failure) || failure->refusal.code == REFUSAL_FORBIDDEN ||
+        clock_steady() >= session->release_until)
+        return NEVER;
+    notify(session, session->listener.release_failed, failure);
+    return RETRY_PAUSE;
+}
+
+static void on_release_done(const ShimResult *result, void *context) {
+    static const ShimResult ALREADY_OVER = {.outcome = SHIM_SUCCEEDED, .reached = true};
+    ShimSession *session = context;
+    session->call = NULL;
+    notify(session, session->listener.released,
+           shim_result_ends_session(result) ? &ALREADY_OVER : result);
+}
+
+void shim_session_release(ShimSession *session, bool discard) {
+    timer_stop(session->next_renewal);
+    shim_call_cancel(session->call);
+    session->release_until = clock_steady() + RELEASE_LIMIT;
+    session->call = shim_call_start(&(ShimCallOptions){
+        .client = session->client,
+        .request = request_for(session, SHIM_RELEASE, discard),
+        .retry = retry_release,
+        .done = on_release_done,
+        .context = session,
+    });
+}
+
+ShimSession *shim_session_new(const ShimSessionOptions *options) {
+    const ShimGrant *grant = options->grant;
+    ShimSession *session =
+        NEW(ShimSession, .client = options->client, .listener = options->listener,
+            .context = options->context, .namespace = text_copy(options->namespace),
+            .org = text_copy(options->org), .id = text_copy(grant->id),
+            .worker = text_copy(grant->worker), .address = text_copy(grant->address),
+            .source = text_copy(grant->source));
+    session->grant = (ShimGrant){.id = session->id,
+                                 .worker = session->worker,
+                                 .address = session->address,
+                                 .source = session->source};
+    session->next_renewal = timer_new(renew, session);
+    set_lease(session, &grant->lease);
+    return session;
+}
+
+void shim_session_free(ShimSession *session) {
+    if (!session)
+        return;
+    shim_call_cancel(session->call);
+    timer_free(session->next_renewal);
+    free(session->namespace);
+    free(session->org);
+    free(session->id);
+    free(session->worker);
+    free(session->address);
+    free(session->source);
+    free(session->token);
+    free(session);
+}
+
+const ShimGrant *shim_session_grant(const ShimSession *session) {
+    return &session->grant;
+}

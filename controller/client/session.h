@@ -1,0 +1,42 @@
+/* A granted session, which renews itself and is released through trouble that passes.
+ *
+ * It renews with separate calls instead of `hold`. Any replica can serve those, so a shim that
+ * restarts or a connection that breaks costs nothing until the lease is nearly over. */
+#pragma once
+
+#include "base/loop.h"
+#include "client/call.h"
+
+/* Each is optional, and may free the session. */
+typedef struct ShimSessionListener {
+    Callback *renewed;
+    ShimDone *renewal_failed; /* it goes on trying */
+    ShimDone *lost;           /* it has stopped renewing, and needs no release */
+    ShimDone *release_failed; /* before each further attempt; this one must not free the session */
+    ShimDone *released;       /* with a success if the session is over, or else the last failure */
+} ShimSessionListener;
+
+typedef struct ShimSessionOptions {
+    const ShimClient *client;
+    const char *namespace, *org;
+    const ShimGrant *grant;
+    ShimSessionListener listener;
+    void *context;
+} ShimSessionOptions;
+
+typedef struct ShimSession ShimSession;
+
+/* Copies the strings and the grant. */
+ShimSession *shim_session_new(const ShimSessionOptions *options);
+
+/* Cancels its calls, and does not release. Accepts NULL. */
+void shim_session_free(ShimSession *session);
+
+/* With the latest lease, whose token is valid until the loop runs again. */
+const ShimGrant *shim_session_grant(const ShimSession *session);
+
+/* Brings the next renewal forward, to learn soon whether the worker is still there. */
+void shim_session_renew_soon(ShimSession *session);
+
+/* Stops renewing, and tries to release for up to a minute. Call it at most once. */
+void shim_session_release(ShimSession *session, bool discard);
