@@ -17,30 +17,30 @@ BENCHMARKS(burst);
 
 /* A warm claim, and beside it a bare PATCH, which shows what the API server alone does to it. */
 typedef struct LatencyProbe {
-    Crowd caller, patcher;
-    Baseline *baseline;
+    ConnectionSet caller, patcher;
+    PatchBaseline *baseline;
 } LatencyProbe;
 
 static void probe_once(const LatencyProbe *probe, Latencies *times) {
-    const Volley *claim = volley_run(acquires_new(1, "warm", 1), probe->caller);
-    samples_add_volley(&times->claim, claim);
-    volley_run(warm_releases_of(claim), probe->caller);
+    const RequestBatch *claim = batch_run(acquires_new(1, "warm", 1), probe->caller);
+    samples_add_batch(&times->claim, claim);
+    batch_run(warm_releases_of(claim), probe->caller);
     run_for(PAUSE_BETWEEN_CLAIMS);
-    samples_add_volley(&times->bare, baseline_round(probe->baseline, probe->patcher));
+    samples_add_batch(&times->bare, baseline_round(probe->baseline, probe->patcher));
     run_for(PAUSE_BETWEEN_CLAIMS);
 }
 
 /* A worker's pod, but without the label by which the servers would watch it. */
-static Volley *bare_creates(int round) {
-    AUTO(fleet_free) Fleet *fleet = stage_observe(NULL, NULL);
-    Volley *creates = volley_new(ACQUIRES);
+static RequestBatch *bare_creates(int round) {
+    AUTO(fleet_free) Fleet *fleet = observer_new(NULL, NULL);
+    RequestBatch *creates = batch_new(ACQUIRES);
     for (size_t i = 0; i < ACQUIRES; i++) {
-        Shot *create = &creates->shots[i];
+        TimedRequest *create = &creates->requests[i];
         AUTO(json_free)
-        Json *pod = stage_pod(fleet, fleet_org_named(fleet, test_namespace(), "warm-0"),
-                              str("bare-%d-%zu", round, i));
+        Json *pod = worker_pod(fleet, fleet_org_named(fleet, test_namespace(), "warm-0"),
+                               str("bare-%d-%zu", round, i));
         json_object_object_del(JSON_AT(pod, "metadata", "labels"), LABEL_POOL);
-        *create = shot_creating(PODS, pod);
+        *create = create_request(PODS, pod);
     }
     return creates;
 }
@@ -51,33 +51,36 @@ static void await_node(int round) {
 }
 
 Test(burst, of_cold_acquires) {
-    stage_pool(false, NULL);
-    stage_orgs("warm", 1, NULL);
-    stage_orgs("cold", ORGS_IN_BURST, NULL);
-    stage_workers("warm", 5);
-    Baseline *baseline = baseline_new(1);
-    stage_controller();
-    const Target shim = target_of_shim(stage_shim(true));
-    const LatencyProbe probe = {crowd_at(shim, 1), crowd_at(target_of_api(), 1), baseline};
-    const Crowd herd = crowd_at(shim, ACQUIRES), creators = crowd_at(target_of_api(), CREATORS);
-    volley_run(volley_of(ACQUIRES, shot_at_org(EVHTTP_REQ_GET, "warm", 0, "ready", 200)), herd);
+    seed_pool(false, NULL);
+    seed_orgs("warm", 1, NULL);
+    seed_orgs("cold", ORGS_IN_BURST, NULL);
+    seed_workers("warm", 5);
+    PatchBaseline *baseline = baseline_new(1);
+    bench_controller_start();
+    const LoadTarget shim = target_of_shim(bench_shim_start(true));
+    const LatencyProbe probe = {connections_to(shim, 1), connections_to(target_of_api(), 1),
+                                baseline};
+    const ConnectionSet herd = connections_to(shim, ACQUIRES),
+                        creators = connections_to(target_of_api(), CREATORS);
+    batch_run(batch_of(ACQUIRES, ORG_REQUEST("warm", 0, SHIM_GET_READINESS)), herd);
 
     Latencies calm = {0}, meanwhile = {0};
     double acquiring = 0, creating = 0, writes = 0;
     for (int round = 0; round < ROUNDS; round++) {
-        creating += volley_run(bare_creates(round), creators)->seconds;
+        creating += batch_run(bare_creates(round), creators)->seconds;
         await_node(round);
-        stage_settle();
+        await_no_writes();
         for (int i = 0; i < CALM_CLAIMS; i++)
             probe_once(&probe, &calm);
 
-        const Usage before = usage_now();
+        const ServerUsage before = usage_now();
         size_t claims_before = meanwhile.claim.count;
-        const Volley *acquires = volley_start(acquires_new(ACQUIRES, "cold", ORGS_IN_BURST), herd);
-        while (!volley_over(acquires))
+        const RequestBatch *acquires =
+            batch_start(acquires_new(ACQUIRES, "cold", ORGS_IN_BURST), herd);
+        while (!batch_is_done(acquires))
             probe_once(&probe, &meanwhile);
         acquiring += acquires->seconds;
-        stage_settle();
+        await_no_writes();
         writes += usage_since(before).writes - 2 * (double)(meanwhile.claim.count - claims_before);
     }
     ROW("500 cold acquires at once, over 500 bare pod creates", acquiring / creating, "x", AT_MOST,

@@ -16,9 +16,10 @@ void samples_add(Samples *samples, double value) {
     samples->values[samples->count++] = value;
 }
 
-void samples_add_volley(Samples *samples, const Volley *volley) {
-    for (const Shot *shot = volley->shots; shot < volley->shots + volley->count; shot++)
-        samples_add(samples, (shot->ended - shot->sent) * 1000);
+void samples_add_batch(Samples *samples, const RequestBatch *batch) {
+    for (const TimedRequest *request = batch->requests; request < batch->requests + batch->count;
+         request++)
+        samples_add(samples, (request->ended - request->sent) * 1000);
 }
 
 static int ascending(const void *a, const void *b) {
@@ -48,7 +49,7 @@ double peak_mebibytes(const Server *server) {
     return strtod(line + strlen("VmHWM:"), NULL) / 1024;
 }
 
-static void count_calls(Usage *usage, const Server *server) {
+static void count_calls(ServerUsage *usage, const Server *server) {
     AUTO(free) char *metrics = text_copy(CALL(.url = str("%s/metrics", server->health))->text);
     char *rest = metrics;
     for (const char *line; (line = strsep(&rest, "\n"));) {
@@ -63,7 +64,7 @@ static void count_calls(Usage *usage, const Server *server) {
     }
 }
 
-static Usage add_servers(Usage usage, bool cpu) {
+static ServerUsage add_servers(ServerUsage usage, bool cpu) {
     for (const Server *server = servers_first(); server; server = server->next)
         if (server->process && cpu)
             usage.cpu_seconds += cpu_seconds(server);
@@ -73,17 +74,17 @@ static Usage add_servers(Usage usage, bool cpu) {
 }
 
 /* Reading the counters costs CPU too, so that happens outside the span whose CPU is measured. */
-Usage usage_now(void) {
-    return add_servers(add_servers((Usage){0}, false), true);
+ServerUsage usage_now(void) {
+    return add_servers(add_servers((ServerUsage){0}, false), true);
 }
 
-Usage usage_since(Usage before) {
-    const Usage now = add_servers(add_servers((Usage){0}, true), false);
-    return (Usage){now.cpu_seconds - before.cpu_seconds, now.writes - before.writes,
-                   now.calls - before.calls};
+ServerUsage usage_since(ServerUsage before) {
+    const ServerUsage now = add_servers(add_servers((ServerUsage){0}, true), false);
+    return (ServerUsage){now.cpu_seconds - before.cpu_seconds, now.writes - before.writes,
+                         now.calls - before.calls};
 }
 
-void row_print(const Row *row) {
+void row_print(const ResultRow *row) {
     bool met = row->bound == AT_MOST ? row->value <= row->goal : row->value >= row->goal;
     const char *goal =
         row->bound ? str("%s %g", row->bound == AT_MOST ? "<=" : ">=", row->goal) : "";

@@ -28,22 +28,22 @@ static const Worker *addressed_worker(const Org *org) {
 
 /* The port is tried every millisecond, from when a watch first shows the pod's address. */
 static void report_starts(const char *args, const char *order) {
-    stage_pool(true, args);
-    stage_orgs("org", STARTS, NULL);
-    stage_controller();
-    const Crowd caller = crowd_at(target_of_shim(stage_shim(true)), 1);
-    AUTO(fleet_free) Fleet *fleet = stage_observe(NULL, NULL);
+    seed_pool(true, args);
+    seed_orgs("org", STARTS, NULL);
+    bench_controller_start();
+    const ConnectionSet caller = connections_to(target_of_shim(bench_shim_start(true)), 1);
+    AUTO(fleet_free) Fleet *fleet = observer_new(NULL, NULL);
     Samples added = {0}, whole = {0};
     for (size_t i = 0; i < STARTS; i++) {
         const Org *org = fleet_org_named(fleet, test_namespace(), str("org-%zu", i));
-        Volley *acquire = volley_start(
-            volley_of(1, shot_at_org(EVHTTP_REQ_POST, "org", i, "sessions", 201)), caller);
+        RequestBatch *acquire =
+            batch_start(batch_of(1, ORG_REQUEST("org", i, SHIM_ACQUIRE)), caller);
         RUN_UNTIL(addressed_worker(org));
         while (!is_listening(addressed_worker(org)))
             run_for(1);
         double usable = clock_seconds();
-        samples_add(&added, (volley_wait(acquire)->shots->ended - usable) * 1000);
-        samples_add_volley(&whole, acquire);
+        samples_add(&added, (batch_wait(acquire)->requests->ended - usable) * 1000);
+        samples_add_batch(&whole, acquire);
     }
     ROW(str("cold start on a real node, most time added, %s", order), percentile(&added, 100), "ms",
         AT_MOST, 50,

@@ -13,19 +13,17 @@
 
 #define LONGEST_WAIT (5 * MINUTE)
 
-struct Client {
-    struct evhttp_connection *connection;
+struct LoadConnection {
+    struct evhttp_connection *http;
     const char *authorization;
-    bool tuned;
-    Shot *shot;
-    Callback *done;
-    void *context;
-    Volley *volley;
+    bool nodelay_set;
+    TimedRequest *request;
+    RequestBatch *batch;
 };
 
-static void client_free(void *context) {
-    AUTO(free) Client *client = context;
-    evhttp_connection_free(client->connection);
+static void connection_free(void *context) {
+    AUTO(free) LoadConnection *connection = context;
+    evhttp_connection_free(connection->http);
 }
 
 static struct bufferevent *tls_stream(void) {
@@ -36,117 +34,112 @@ static struct bufferevent *tls_stream(void) {
                                           BUFFEREVENT_SSL_CONNECTING, BEV_OPT_CLOSE_ON_FREE);
 }
 
-Client *client_new(Target target) {
+static LoadConnection *connection_new(LoadTarget target) {
     allow_many_sockets();
-    Client *client =
-        NEW(Client, .authorization = target.token ? str("Bearer %s", target.token) : NULL);
-    client->connection = allocated(evhttp_connection_base_bufferevent_new(
+    LoadConnection *connection =
+        NEW(LoadConnection, .authorization = target.token ? str("Bearer %s", target.token) : NULL);
+    connection->http = allocated(evhttp_connection_base_bufferevent_new(
         loop_base(), NULL, target.tls ? tls_stream() : NULL, "127.0.0.1", (uint16_t)target.port));
-    evhttp_connection_set_timeout(client->connection, LONGEST_WAIT / SECOND);
-    return scratch_keep(client, client_free);
+    evhttp_connection_set_timeout(connection->http, LONGEST_WAIT / SECOND);
+    return scratch_keep(connection, connection_free);
 }
 
-static int on_header(struct evhttp_request *request, void *context) {
-    (void)request;
-    ((Client *)context)->shot->begun = clock_seconds();
+static int on_header(struct evhttp_request *http_request, void *context) {
+    (void)http_request;
+    ((LoadConnection *)context)->request->begun = clock_seconds();
     return 0;
 }
 
-static void on_answer(struct evhttp_request *request, void *context) {
-    Client *client = context;
-    Shot *shot = client->shot;
-    shot->ended = clock_seconds();
-    if (!request)
-        fail_test("%s got no answer", shot->path);
-    struct evbuffer *body = evhttp_request_get_input_buffer(request);
+static void send_next(LoadConnection *connection);
+
+static void on_answer(struct evhttp_request *http_request, void *context) {
+    LoadConnection *connection = context;
+    TimedRequest *request = connection->request;
+    request->ended = clock_seconds();
+    if (!http_request)
+        fail_test("%s got no answer", request->path);
+    struct evbuffer *body = evhttp_request_get_input_buffer(http_request);
     size_t size = evbuffer_get_length(body);
-    shot->answer = scratch_keep(memory_zeroed(size + 1, 1), free);
-    evbuffer_remove(body, shot->answer, size);
-    int status = evhttp_request_get_response_code(request);
-    if (status != shot->expected)
-        fail_test("%s answered %d: %s", shot->path, status, shot->answer);
-    client->done(client->context);
+    request->answer = scratch_keep(memory_zeroed(size + 1, 1), free);
+    evbuffer_remove(body, request->answer, size);
+    int status = evhttp_request_get_response_code(http_request);
+    if (status != request->expected)
+        fail_test("%s answered %d: %s", request->path, status, request->answer);
+    connection->batch->answered_count++;
+    connection->batch->seconds = request->ended - connection->batch->started;
+    send_next(connection);
 }
 
-void client_fire(Client *client, Shot *shot, Callback *done, void *context) {
-    client->shot = shot;
-    client->done = done;
-    client->context = context;
-    shot->sent = clock_seconds();
-    struct evhttp_request *request = allocated(evhttp_request_new(on_answer, client));
-    evhttp_request_set_header_cb(request, on_header);
-    struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
+static void send_request(LoadConnection *connection, TimedRequest *request) {
+    connection->request = request;
+    request->sent = clock_seconds();
+    struct evhttp_request *http_request = allocated(evhttp_request_new(on_answer, connection));
+    evhttp_request_set_header_cb(http_request, on_header);
+    struct evkeyvalq *headers = evhttp_request_get_output_headers(http_request);
     evhttp_add_header(headers, "Host", "localhost");
-    if (client->authorization)
-        evhttp_add_header(headers, "Authorization", client->authorization);
-    if (shot->stream)
+    if (connection->authorization)
+        evhttp_add_header(headers, "Authorization", connection->authorization);
+    if (request->stream)
         evhttp_add_header(headers, "Accept", "text/event-stream");
-    if (shot->body) {
+    if (request->body) {
         char length[24];
-        TEXT_PRINT(length, "%zu", strlen(shot->body));
+        TEXT_PRINT(length, "%zu", strlen(request->body));
         evhttp_add_header(headers, "Content-Length", length);
         evhttp_add_header(headers, "Content-Type",
-                          shot->method == EVHTTP_REQ_PATCH ? "application/merge-patch+json"
-                                                           : "application/json");
-        evbuffer_add(evhttp_request_get_output_buffer(request), shot->body, strlen(shot->body));
+                          request->method == EVHTTP_REQ_PATCH ? "application/merge-patch+json"
+                                                              : "application/json");
+        evbuffer_add(evhttp_request_get_output_buffer(http_request), request->body,
+                     strlen(request->body));
     }
-    evhttp_make_request(client->connection, request, shot->method, shot->path);
-    if (!client->tuned)
-        setsockopt(bufferevent_getfd(evhttp_connection_get_bufferevent(client->connection)),
+    evhttp_make_request(connection->http, http_request, request->method, request->path);
+    if (!connection->nodelay_set)
+        setsockopt(bufferevent_getfd(evhttp_connection_get_bufferevent(connection->http)),
                    IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    client->tuned = true;
+    connection->nodelay_set = true;
 }
 
-Crowd crowd_new(size_t count, const Target targets[], size_t target_count) {
-    Crowd crowd = {scratch_keep(memory_zeroed(count, sizeof(Client *)), free), count};
+ConnectionSet connections_new(size_t count, const LoadTarget targets[], size_t target_count) {
+    ConnectionSet connections = {scratch_keep(memory_zeroed(count, sizeof(LoadConnection *)), free),
+                                 count};
     for (size_t i = 0; i < count; i++)
-        crowd.clients[i] = client_new(targets[i % target_count]);
-    return crowd;
+        connections.items[i] = connection_new(targets[i % target_count]);
+    return connections;
 }
 
-Volley *volley_new(size_t count) {
-    Shot *shots = scratch_keep(memory_zeroed(count, sizeof *shots), free);
-    return scratch_keep(NEW(Volley, .shots = shots, .count = count), free);
+RequestBatch *batch_new(size_t count) {
+    TimedRequest *requests = scratch_keep(memory_zeroed(count, sizeof *requests), free);
+    return scratch_keep(NEW(RequestBatch, .requests = requests, .count = count), free);
 }
 
-Volley *volley_of(size_t count, Shot shot) {
-    Volley *volley = volley_new(count);
+RequestBatch *batch_of(size_t count, TimedRequest request) {
+    RequestBatch *batch = batch_new(count);
     for (size_t i = 0; i < count; i++)
-        volley->shots[i] = shot;
-    return volley;
+        batch->requests[i] = request;
+    return batch;
 }
 
-static void on_shot_over(void *context);
-
-static void fire_next(Client *client) {
-    Volley *volley = client->volley;
-    if (volley->fired < volley->count)
-        client_fire(client, &volley->shots[volley->fired++], on_shot_over, client);
+static void send_next(LoadConnection *connection) {
+    RequestBatch *batch = connection->batch;
+    if (batch->sent_count < batch->count)
+        send_request(connection, &batch->requests[batch->sent_count++]);
 }
 
-static void on_shot_over(void *context) {
-    Client *client = context;
-    client->volley->answered++;
-    client->volley->seconds = client->shot->ended - client->volley->started;
-    fire_next(client);
-}
-
-Volley *volley_start(Volley *volley, Crowd crowd) {
-    volley->started = clock_seconds();
-    for (size_t i = 0; i < crowd.count; i++) {
-        crowd.clients[i]->volley = volley;
-        fire_next(crowd.clients[i]);
+RequestBatch *batch_start(RequestBatch *batch, ConnectionSet connections) {
+    batch->started = clock_seconds();
+    for (size_t i = 0; i < connections.count; i++) {
+        connections.items[i]->batch = batch;
+        send_next(connections.items[i]);
     }
-    return volley;
+    return batch;
 }
 
-Volley *volley_wait(Volley *volley) {
-    RUN_UNTIL(volley_over(volley));
-    return volley;
+RequestBatch *batch_wait(RequestBatch *batch) {
+    RUN_UNTIL(batch_is_done(batch));
+    return batch;
 }
 
-Volley *volley_run(Volley *volley, Crowd crowd) {
-    return volley_wait(volley_start(volley, crowd));
+RequestBatch *batch_run(RequestBatch *batch, ConnectionSet connections) {
+    return batch_wait(batch_start(batch, connections));
 }
 
 static void wake(void *context) {

@@ -12,24 +12,24 @@ enum {
 BENCHMARKS(ready);
 
 /* In microseconds. The first answers, for which the connections are opened, do not count. */
-static double cpu_per_request(const Server *shim, Target target, Shot question,
+static double cpu_per_request(const Server *shim, LoadTarget target, TimedRequest question,
                               const char *answer) {
-    const Crowd crowd = crowd_at(target, ASKERS);
-    ASSERT_CONTAINS(volley_run(volley_of(ASKERS, question), crowd)->shots->answer, answer);
+    const ConnectionSet connections = connections_to(target, ASKERS);
+    ASSERT_CONTAINS(batch_run(batch_of(ASKERS, question), connections)->requests->answer, answer);
     double before = cpu_seconds(shim);
-    volley_run(volley_of(QUESTIONS, question), crowd);
+    batch_run(batch_of(QUESTIONS, question), connections);
     return (cpu_seconds(shim) - before) / QUESTIONS * 1e6;
 }
 
 /* /healthz shows what the HTTP server and the kernel take for any request. */
 static void report_asking(const Server *plain, const Server *guarded) {
-    const Shot ready = shot_at_org(EVHTTP_REQ_GET, "running", 0, "ready", 200);
-    const Shot health = {.method = EVHTTP_REQ_GET, .path = "/healthz", .expected = 200};
+    const TimedRequest ready = ORG_REQUEST("running", 0, SHIM_GET_READINESS);
+    const TimedRequest health = {.method = EVHTTP_REQ_GET, .path = "/healthz", .expected = 200};
     double least =
-        cpu_per_request(plain, (Target){port_of(plain->health), false, NULL}, health, "ok");
-    const Usage before = usage_now();
-    double cpu = cpu_per_request(plain, (Target){port_of(plain->url), false, guarded->token}, ready,
-                                 "RUNNING");
+        cpu_per_request(plain, (LoadTarget){port_of(plain->health), false, NULL}, health, "ok");
+    const ServerUsage before = usage_now();
+    double cpu = cpu_per_request(plain, (LoadTarget){port_of(plain->url), false, guarded->token},
+                                 ready, "RUNNING");
     ROW("GET /ready, CPU per request, with auth", cpu, "us", AT_MOST, 15,
         str("/healthz takes %.1f us; %.0f API calls for %d requests", least,
             usage_since(before).calls, QUESTIONS));
@@ -43,18 +43,17 @@ static void note_parking(Worker *worker, bool gone, void *context) {
 }
 
 /* The clock starts when the controller decides to park the worker, before it writes that down. */
-static Millis time_herd(Crowd herd, size_t org) {
+static Millis time_herd(ConnectionSet herd, size_t org) {
     static const FleetListener PARKING = {.worker_changed = note_parking};
     Millis parked_at = 0;
-    AUTO(fleet_free) Fleet *fleet = stage_observe(&PARKING, &parked_at);
-    Shot stream = shot_at_org(EVHTTP_REQ_POST, "cold", org, "ready", 200);
-    stream.stream = true;
-    Volley *waves[STREAMS / STREAMS_AT_ONCE];
+    AUTO(fleet_free) Fleet *fleet = observer_new(&PARKING, &parked_at);
+    const TimedRequest stream = ORG_REQUEST("cold", org, SHIM_AWAIT_READY, .stream = true);
+    RequestBatch *waves[STREAMS / STREAMS_AT_ONCE];
     for (size_t i = 0; i < COUNT_OF(waves); i++) {
-        waves[i] = volley_start(volley_of(STREAMS_AT_ONCE, stream),
-                                (Crowd){herd.clients + i * STREAMS_AT_ONCE, STREAMS_AT_ONCE});
+        waves[i] = batch_start(batch_of(STREAMS_AT_ONCE, stream),
+                               (ConnectionSet){herd.items + i * STREAMS_AT_ONCE, STREAMS_AT_ONCE});
         for (size_t j = 0; j < STREAMS_AT_ONCE; j++)
-            RUN_UNTIL(waves[i]->shots[j].begun > 0);
+            RUN_UNTIL(waves[i]->requests[j].begun > 0);
     }
 
     const char *worker = worker_await(str("cold-%zu", org), NULL);
@@ -65,17 +64,17 @@ static Millis time_herd(Crowd herd, size_t org) {
     run_for(SECOND);
     worker_set_ready(worker, true);
     for (size_t i = 0; i < COUNT_OF(waves); i++)
-        volley_wait(waves[i]);
+        batch_wait(waves[i]);
     Millis told_at = clock_wall();
     RUN_UNTIL(parked_at);
     for (size_t i = 0; i < STREAMS; i++)
-        ASSERT_CONTAINS(waves[i / STREAMS_AT_ONCE]->shots[i % STREAMS_AT_ONCE].answer,
+        ASSERT_CONTAINS(waves[i / STREAMS_AT_ONCE]->requests[i % STREAMS_AT_ONCE].answer,
                         "event: ready");
     return told_at - parked_at;
 }
 
 static void report_herds(const Server *shim) {
-    const Crowd herd = crowd_at(target_of_shim(shim), STREAMS);
+    const ConnectionSet herd = connections_to(target_of_shim(shim), STREAMS);
     Samples times = {0}, pods = {0};
     for (size_t org = 0; org < HERDS; org++) {
         samples_add(&times, (double)time_herd(herd, org));
@@ -89,17 +88,17 @@ static void report_herds(const Server *shim) {
 }
 
 Test(ready, asking_and_waiting) {
-    stage_pool(false, NULL);
-    stage_orgs("running", 1, NULL);
-    stage_orgs("cold", HERDS, "'image': '" IMAGE_MANUAL "'");
-    stage_workers("running", 1);
-    stage_controller();
-    Server *guarded = stage_shim(true);
+    seed_pool(false, NULL);
+    seed_orgs("running", 1, NULL);
+    seed_orgs("cold", HERDS, "'image': '" IMAGE_MANUAL "'");
+    seed_workers("running", 1);
+    bench_controller_start();
+    Server *guarded = bench_shim_start(true);
     Server *plain =
         shim_start(&(ServerOptions){.flags = WORDS("--log-level", "info", "--auth", "kubernetes")});
-    stage_settle();
+    await_no_writes();
     report_asking(plain, guarded);
     server_stop(guarded);
     server_stop(plain);
-    report_herds(stage_shim(false));
+    report_herds(bench_shim_start(false));
 }

@@ -5,6 +5,8 @@
  * times as fast, since at 400 the servers' own few milliseconds would outweigh it. */
 #include "bench/sessions.h"
 
+#include "client/session.h"
+
 #include <math.h>
 
 enum {
@@ -23,43 +25,75 @@ enum {
 /* Each policy gets the same day a little later than the one before, so that their bursts differ. */
 #define STAGGER ((Millis)700)
 
-typedef struct Policy {
+typedef struct ReplayedPolicy {
     const char *prefix, *name, *spec;
     size_t charts, finished, cold;
     Samples waits;
     double idle_seconds;
-} Policy;
+} ReplayedPolicy;
 
+/* One chart of a dashboard: it gets a session, queries for a while, and releases. */
 typedef struct Chart {
-    Policy *policy;
-    Client *client;
-    Shot acquire, release;
+    ReplayedPolicy *policy;
+    const char *org;
     Millis query_time;
+    double asked;
+    ShimSession *session;
     Timer *timer;
 } Chart;
 
 BENCHMARKS(replay);
 
-static void on_released(void *context) {
-    ((Chart *)context)->policy->finished++;
+static const Server *shim;
+
+static ShimLookup find_endpoint(ShimEndpoint *endpoint, Error *error, void *context) {
+    (void)error, (void)context;
+    endpoint->url = shim->url;
+    return SHIM_LOOKUP_FOUND;
 }
 
-static void on_acquired(void *context) {
+static const ShimClient CLIENT = {.find_endpoint = find_endpoint};
+
+static void expect_success(const ShimResult *result, void *context) {
+    const Chart *chart = context;
+    cr_assert(result->outcome == SHIM_SUCCEEDED, "%s: %s", chart->org, result->refusal.message);
+}
+
+static void on_released(const ShimResult *result, void *context) {
     Chart *chart = context;
-    chart->policy->cold += acquire_was_cold(&chart->acquire);
-    samples_add(&chart->policy->waits, (chart->acquire.ended - chart->acquire.sent) * 1000);
+    expect_success(result, chart);
+    chart->policy->finished++;
+    shim_session_free(chart->session);
+    timer_free(chart->timer);
+}
+
+static void on_acquired(const ShimResult *result, void *context) {
+    Chart *chart = context;
+    expect_success(result, chart);
+    samples_add(&chart->policy->waits, (clock_seconds() - chart->asked) * 1000);
+    chart->policy->cold += text_equal(result->grant.source, "cold");
+    chart->session = shim_session_new(&(ShimSessionOptions){
+        .client = &CLIENT,
+        .namespace = test_namespace(),
+        .org = chart->org,
+        .grant = &result->grant,
+        .listener = {.release_failed = expect_success, .released = on_released},
+        .context = chart});
     timer_start(chart->timer, chart->query_time);
 }
 
-static void advance(void *context) {
+static void acquire_or_release(void *context) {
     Chart *chart = context;
-    if (!chart->acquire.answer) {
-        client_fire(chart->client, &chart->acquire, on_acquired, chart);
+    if (chart->session) {
+        shim_session_release(chart->session, false);
         return;
     }
-    timer_free(chart->timer);
-    chart->release = release_of(&chart->acquire);
-    client_fire(chart->client, &chart->release, on_released, chart);
+    chart->asked = clock_seconds();
+    shim_call_start(&(ShimCallOptions){
+        .client = &CLIENT,
+        .request = {.operation = SHIM_ACQUIRE, .namespace = test_namespace(), .org = chart->org},
+        .done = on_acquired,
+        .context = chart});
 }
 
 static double between(double low, double high) {
@@ -79,46 +113,45 @@ static Millis draw_visit_time(void) {
 
 /* A dashboard has two to four charts, which each ask for a session at once and query for 0.1-0.5 s.
  */
-static void schedule_dashboard(Policy *policy, Target shim, size_t tenant, Millis at) {
+static void schedule_dashboard(ReplayedPolicy *policy, size_t tenant, Millis at) {
     for (int charts = (int)between(2, 5); charts > 0; charts--) {
-        Chart *chart = scratch_keep(
-            NEW(Chart, .policy = policy, .client = client_new(shim),
-                .acquire = shot_at_org(EVHTTP_REQ_POST, policy->prefix, tenant, "sessions", 201),
-                .query_time = (Millis)between(100, 500) / FAST_SCALE),
-            free);
-        chart->timer = timer_new(advance, chart);
+        Chart *chart =
+            scratch_keep(NEW(Chart, .policy = policy, .org = str("%s-%zu", policy->prefix, tenant),
+                             .query_time = (Millis)between(100, 500) / FAST_SCALE),
+                         free);
+        chart->timer = timer_new(acquire_or_release, chart);
         timer_start(chart->timer, at);
         policy->charts++;
     }
 }
 
 /* A visit opens one to three dashboards, two to eight minutes apart. */
-static void schedule_day(Policy *policy, Target shim, Millis delay) {
+static void schedule_day(ReplayedPolicy *policy, Millis delay) {
     srand48(SEED);
     for (int visit = 0; visit < VISITS; visit++) {
         size_t tenant = draw_tenant();
         Millis at = delay + draw_visit_time();
         for (int dashboards = (int)between(1, 4); dashboards > 0; dashboards--) {
-            schedule_dashboard(policy, shim, tenant, at);
+            schedule_dashboard(policy, tenant, at);
             at += (Millis)(between(2, 8) * MINUTE / SLOW_SCALE);
         }
     }
 }
 
 /* Every org had a session the day before. */
-static void live_through_yesterday(const Policy *policy, Target shim) {
-    const Crowd crowd = crowd_at(shim, TENANTS / 2);
-    volley_run(releases_of(volley_run(acquires_new(TENANTS, policy->prefix, TENANTS), crowd)),
-               crowd);
+static void run_previous_day(const ReplayedPolicy *policy) {
+    const ConnectionSet connections = connections_to(target_of_shim(shim), TENANTS / 2);
+    batch_run(releases_of(batch_run(acquires_new(TENANTS, policy->prefix, TENANTS), connections)),
+              connections);
 }
 
-static void count_idleness(Policy *policy, const Pool *pool, double seconds) {
+static void count_idleness(ReplayedPolicy *policy, const Pool *pool, double seconds) {
     ORGS_FOREACH(org, pool)
         if (org_has_prefix(org, policy->prefix))
             policy->idle_seconds += (double)org->workers[WORKER_HOT_IDLE].count * seconds;
 }
 
-static void report(Policy *policy) {
+static void report(ReplayedPolicy *policy) {
     ROW(str("%s: sessions that started cold", policy->name),
         100.0 * (double)policy->cold / (double)policy->charts, "%",
         .detail = str("%zu of %zu", policy->cold, policy->charts));
@@ -126,42 +159,42 @@ static void report(Policy *policy) {
         percentile(&policy->waits, 99), "ms",
         .detail = str("p50 %.0f ms, p90 %.0f ms", percentile(&policy->waits, 50),
                       percentile(&policy->waits, 90)));
-    ROW(str("%s: idle worker-hours", policy->name), policy->idle_seconds * SLOW_SCALE / 3400, "h");
+    ROW(str("%s: idle worker-hours", policy->name), policy->idle_seconds * SLOW_SCALE / 3600, "h");
 }
 
 Test(replay, of_a_day) {
-    Policy policies[] = {
+    ReplayedPolicy policies[] = {
         {.prefix = "ttl", .name = "TTL only", .spec = TTL},
         {.prefix = "floor", .name = "a floor of 1", .spec = TTL ", 'defaultWorkerMinHotIdle': 1"},
         {.prefix = "prewarm", .name = "prewarm: 1", .spec = TTL ", 'prewarm': 1"},
     };
-    Policy *const end = policies + COUNT_OF(policies);
-    stage_pool(true, WORKER_ARGS);
+    ReplayedPolicy *const end = policies + COUNT_OF(policies);
+    seed_pool(true, WORKER_ARGS);
     api_patch(POOLS, POOL, "{'spec': {'versionReapInterval': '10ms'}}");
-    for (Policy *policy = policies; policy < end; policy++)
-        stage_orgs(policy->prefix, TENANTS, policy->spec);
-    stage_controller();
-    const Target shim = target_of_shim(stage_shim(false));
-    for (Policy *policy = policies; policy < end; policy++)
-        live_through_yesterday(policy, shim);
-    stage_settle();
+    for (ReplayedPolicy *policy = policies; policy < end; policy++)
+        seed_orgs(policy->prefix, TENANTS, policy->spec);
+    bench_controller_start();
+    shim = bench_shim_start(false);
+    for (ReplayedPolicy *policy = policies; policy < end; policy++)
+        run_previous_day(policy);
+    await_no_writes();
 
-    AUTO(fleet_free) Fleet *fleet = stage_observe(NULL, NULL);
-    const Pool *pool = stage_pool_in(fleet);
-    for (Policy *policy = policies; policy < end; policy++)
-        schedule_day(policy, shim, (policy - policies) * STAGGER);
+    AUTO(fleet_free) Fleet *fleet = observer_new(NULL, NULL);
+    const Pool *pool = observed_pool(fleet);
+    for (ReplayedPolicy *policy = policies; policy < end; policy++)
+        schedule_day(policy, (policy - policies) * STAGGER);
     bool rolled_out = false;
-    for (Millis dawn = clock_steady(), now = dawn; now < dawn + DAY;) {
-        if (!rolled_out && now >= dawn + ROLLOUT_AT)
-            stage_roll_out(pool);
-        rolled_out = now >= dawn + ROLLOUT_AT;
+    for (Millis start = clock_steady(), now = start; now < start + DAY;) {
+        if (!rolled_out && now >= start + ROLLOUT_AT)
+            roll_out_image(pool);
+        rolled_out = now >= start + ROLLOUT_AT;
         run_for(20);
         Millis step = clock_steady() - now;
         now += step;
-        for (Policy *policy = policies; policy < end; policy++)
+        for (ReplayedPolicy *policy = policies; policy < end; policy++)
             count_idleness(policy, pool, (double)step / SECOND);
     }
-    for (Policy *policy = policies; policy < end; policy++) {
+    for (ReplayedPolicy *policy = policies; policy < end; policy++) {
         RUN_UNTIL(policy->finished == policy->charts);
         report(policy);
     }

@@ -13,23 +13,23 @@ enum {
 BENCHMARKS(scale);
 BENCHMARKS(giant);
 
-typedef struct Servers {
+typedef struct ServerPair {
     Server *controller, *shim;
-} Servers;
+} ServerPair;
 
-static Servers grow_and_start(size_t workers, size_t orgs) {
+static ServerPair grow_and_start(size_t workers, size_t orgs) {
     servers_stop_all();
-    stage_orgs("org", orgs, NULL);
-    stage_workers("org", (int64_t)(workers / orgs));
-    const Servers servers = {stage_controller(), stage_shim(true)};
-    stage_settle();
+    seed_orgs("org", orgs, NULL);
+    seed_workers("org", (int64_t)(workers / orgs));
+    const ServerPair servers = {bench_controller_start(), bench_shim_start(true)};
+    await_no_writes();
     return servers;
 }
 
-static Servers report_claims(size_t small_orgs, size_t large_orgs, const char *shape) {
-    stage_pool(false, NULL);
-    Baseline *baseline = baseline_new(BLOCK);
-    Servers servers = grow_and_start(SMALL, small_orgs);
+static ServerPair report_claims(size_t small_orgs, size_t large_orgs, const char *shape) {
+    seed_pool(false, NULL);
+    PatchBaseline *baseline = baseline_new(BLOCK);
+    ServerPair servers = grow_and_start(SMALL, small_orgs);
     Latencies small = latencies_measure(servers.shim, baseline, BLOCKS, "org", small_orgs);
     servers = grow_and_start(LARGE, large_orgs);
     Latencies large = latencies_measure(servers.shim, baseline, BLOCKS, "org", small_orgs);
@@ -41,30 +41,31 @@ static Servers report_claims(size_t small_orgs, size_t large_orgs, const char *s
     return servers;
 }
 
-/* The dearest kind: each needs an access review, and changes another org's status. */
+/* The most expensive kind: each needs an access review, and changes another org's status. */
 static void report_scattered_claims(const Server *shim, size_t orgs) {
-    stage_settle();
-    const Usage before = usage_now();
-    const Volley *claims =
-        volley_run(acquires_new(orgs, "org", orgs), crowd_at(target_of_shim(shim), 1));
-    stage_settle();
+    await_no_writes();
+    const ServerUsage before = usage_now();
+    const RequestBatch *claims =
+        batch_run(acquires_new(orgs, "org", orgs), connections_to(target_of_shim(shim), 1));
+    await_no_writes();
     Samples times = {0};
-    samples_add_volley(&times, claims);
+    samples_add_batch(&times, claims);
     ROW("API writes per claim, one lasting session in each of 1,000 orgs",
         usage_since(before).writes / (double)orgs, "",
         .detail = str("p50 %.2f ms, with an access review each", percentile(&times, 50)));
 }
 
 /* The answers are read, but not parsed. */
-static double time_bare_list(Crowd lister) {
+static double time_bare_list(ConnectionSet lister) {
     static const char MARK[] = "\"continue\":\"";
     double started = clock_seconds();
     for (const char *token = ""; token;) {
-        const Shot page = {.method = EVHTTP_REQ_GET,
-                           .expected = 200,
-                           .path = str("%s?labelSelector=hotpool.dev%%2Fpool&limit=500&continue=%s",
-                                       api_path(PODS, NULL), token)};
-        const char *mark = strstr(volley_run(volley_of(1, page), lister)->shots->answer, MARK);
+        const TimedRequest page = {
+            .method = EVHTTP_REQ_GET,
+            .expected = 200,
+            .path = str("%s?labelSelector=hotpool.dev%%2Fpool&limit=500&continue=%s",
+                        api_path(PODS, NULL), token)};
+        const char *mark = strstr(batch_run(batch_of(1, page), lister)->requests->answer, MARK);
         token = mark ? mark + strlen(MARK) : NULL;
         token = token ? str("%.*s", (int)strcspn(token, "\""), token) : NULL;
     }
@@ -83,7 +84,7 @@ static double time_start(Server *server) {
 }
 
 static void report_start(Server *server, const char *name) {
-    const Crowd lister = crowd_at(target_of_api(), 1);
+    const ConnectionSet lister = connections_to(target_of_api(), 1);
     Samples starts = {0}, lists = {0};
     for (int i = 0; i < STARTS; i++) {
         samples_add(&lists, time_bare_list(lister) * 1000);
@@ -95,7 +96,7 @@ static void report_start(Server *server, const char *name) {
 }
 
 Test(scale, in_a_thousand_orgs) {
-    const Servers servers =
+    const ServerPair servers =
         report_claims(SMALL / WORKERS_PER_ORG, LARGE / WORKERS_PER_ORG, "in 1,000 orgs");
     report_scattered_claims(servers.shim, LARGE / WORKERS_PER_ORG);
     ROW("peak RSS at 10,000 workers in 1,000 orgs, controller", peak_mebibytes(servers.controller),

@@ -1,70 +1,83 @@
 #include "bench/sessions.h"
 
+#include "client/result.h"
 #include "model/transition.h"
 
 enum {
     CALLS_PER_TURN = 10
 };
 
-struct Baseline {
+struct PatchBaseline {
     Worker **workers;
     size_t count;
 };
 
-Shot shot_at_org(enum evhttp_cmd_type method, const char *prefix, size_t index, const char *path,
-                 int expected) {
-    return (Shot){
-        .method = method,
-        .expected = expected,
-        .path = str("/v1/namespaces/%s/orgs/%s-%zu/%s", test_namespace(), prefix, index, path)};
+static TimedRequest timed_request_of(ShimRequest request) {
+    static const struct {
+        enum evhttp_cmd_type method;
+        int status;
+    } FORMS[] = {
+        [SHIM_GET_READINESS] = {EVHTTP_REQ_GET, 200}, [SHIM_AWAIT_READY] = {EVHTTP_REQ_POST, 200},
+        [SHIM_ACQUIRE] = {EVHTTP_REQ_POST, 201},      [SHIM_RENEW] = {EVHTTP_REQ_POST, 200},
+        [SHIM_RELEASE] = {EVHTTP_REQ_DELETE, 204},
+    };
+    request.namespace = test_namespace();
+    AUTO(json_free) Json *body = shim_request_body(&request);
+    return (TimedRequest){.method = FORMS[request.operation].method,
+                          .path = scratch_keep(shim_request_path(&request), free),
+                          .body = body ? str("%s", json_text(body)) : NULL,
+                          .stream = request.stream,
+                          .org = request.org,
+                          .expected = FORMS[request.operation].status};
 }
 
-Volley *acquires_new(size_t count, const char *prefix, size_t orgs) {
-    Volley *acquires = volley_new(count);
+TimedRequest org_request(const char *prefix, size_t index, ShimRequest request) {
+    request.org = str("%s-%zu", prefix, index);
+    return timed_request_of(request);
+}
+
+RequestBatch *acquires_new(size_t count, const char *prefix, size_t orgs) {
+    RequestBatch *acquires = batch_new(count);
     for (size_t i = 0; i < count; i++)
-        acquires->shots[i] = shot_at_org(EVHTTP_REQ_POST, prefix, i % orgs, "sessions", 201);
+        acquires->requests[i] = ORG_REQUEST(prefix, i % orgs, SHIM_ACQUIRE);
     return acquires;
 }
 
-static const char *session_field(const Shot *acquire, const char *key) {
-    AUTO(json_free) Json *session = json_parse_trusted(acquire->answer);
-    return str("%s", JSON_STRING(session, key));
+static ShimGrant grant_of(const TimedRequest *acquire) {
+    ShimGrant grant;
+    cr_assert(shim_grant_decode(scratch_tree(json_parse_trusted(acquire->answer)), &grant),
+              "not a session: %s", acquire->answer);
+    return grant;
 }
 
-bool acquire_was_cold(const Shot *acquire) {
-    return text_equal(session_field(acquire, "source"), "cold");
+static TimedRequest request_on_session(const TimedRequest *acquire, ShimOperation operation) {
+    return timed_request_of((ShimRequest){
+        .operation = operation, .org = acquire->org, .session_id = grant_of(acquire).id});
 }
 
-Shot release_of(const Shot *acquire) {
-    return (Shot){.method = EVHTTP_REQ_DELETE,
-                  .path = str("%s/%s", acquire->path, session_field(acquire, "id")),
-                  .expected = 204};
+TimedRequest release_of(const TimedRequest *acquire) {
+    return request_on_session(acquire, SHIM_RELEASE);
 }
 
-static Shot renewal_of(const Shot *acquire) {
-    return (Shot){.method = EVHTTP_REQ_POST,
-                  .path = str("%s/renew", release_of(acquire).path),
-                  .expected = 200};
-}
-
-static Volley *follow(const Volley *acquires, Shot (*sequel)(const Shot *acquire)) {
-    Volley *volley = volley_new(acquires->count);
+static RequestBatch *batch_on_sessions(const RequestBatch *acquires, ShimOperation operation) {
+    RequestBatch *batch = batch_new(acquires->count);
     for (size_t i = 0; i < acquires->count; i++)
-        volley->shots[i] = sequel(&acquires->shots[i]);
-    return volley;
+        batch->requests[i] = request_on_session(&acquires->requests[i], operation);
+    return batch;
 }
 
-Volley *releases_of(const Volley *acquires) {
-    return follow(acquires, release_of);
+RequestBatch *releases_of(const RequestBatch *acquires) {
+    return batch_on_sessions(acquires, SHIM_RELEASE);
 }
 
-Volley *renewals_of(const Volley *acquires) {
-    return follow(acquires, renewal_of);
+RequestBatch *renewals_of(const RequestBatch *acquires) {
+    return batch_on_sessions(acquires, SHIM_RENEW);
 }
 
-Volley *warm_releases_of(const Volley *acquires) {
+RequestBatch *warm_releases_of(const RequestBatch *acquires) {
     for (size_t i = 0; i < acquires->count; i++)
-        cr_assert(!acquire_was_cold(&acquires->shots[i]), "a claim was cold");
+        cr_assert(text_equal(grant_of(&acquires->requests[i]).source, "hot_idle"),
+                  "a claim was cold");
     return releases_of(acquires);
 }
 
@@ -72,13 +85,13 @@ static void free_worker(void *worker) {
     worker_free(worker);
 }
 
-Baseline *baseline_new(size_t workers) {
+PatchBaseline *baseline_new(size_t workers) {
     static unsigned count;
     const char *prefix = str("bare%u", count++);
-    stage_orgs(prefix, 1, NULL);
-    stage_workers(prefix, (int64_t)workers);
+    seed_orgs(prefix, 1, NULL);
+    seed_workers(prefix, (int64_t)workers);
 
-    Baseline *baseline = scratch_keep(NEW(Baseline, .count = 0), free);
+    PatchBaseline *baseline = scratch_keep(NEW(PatchBaseline, .count = 0), free);
     baseline->workers = scratch_keep(memory_zeroed(workers, sizeof(Worker *)), free);
     Json *pods = api_list(PODS, str("hotpool.dev/org=%s-0", prefix));
     JSON_FOREACH(pod, pods) {
@@ -89,69 +102,71 @@ Baseline *baseline_new(size_t workers) {
     return baseline;
 }
 
-static Volley *moves_to(const Baseline *baseline, WorkerState state) {
+static RequestBatch *moves_to(const PatchBaseline *baseline, WorkerState state) {
     const SessionTerms terms = {{"0123456789abcdef0123456789abcdef"},
                                 5 * MINUTE,
                                 TTL_INHERITED,
                                 str("system:serviceaccount:%s:gateway", test_namespace())};
-    Volley *patches = volley_new(baseline->count);
+    RequestBatch *patches = batch_new(baseline->count);
     for (size_t i = 0; i < baseline->count; i++) {
         const Worker *worker = baseline->workers[i];
         const Transition move = state == WORKER_HOT
                                     ? transition_claim(worker, &terms, clock_wall())
                                     : transition_to(worker, state, CAUSE_RELEASED, clock_wall());
         AUTO(json_free) Json *patch = transition_patch(worker, &move);
-        patches->shots[i] = (Shot){.method = EVHTTP_REQ_PATCH,
-                                   .path = api_path(PODS, worker->name),
-                                   .body = str("%s", json_text(patch)),
-                                   .expected = 200};
+        patches->requests[i] = (TimedRequest){.method = EVHTTP_REQ_PATCH,
+                                              .path = api_path(PODS, worker->name),
+                                              .body = str("%s", json_text(patch)),
+                                              .expected = 200};
     }
     return patches;
 }
 
-static void take_in(Baseline *baseline, const Volley *patches) {
+static void decode_answers(PatchBaseline *baseline, const RequestBatch *patches) {
     for (size_t i = 0; i < baseline->count; i++) {
-        AUTO(json_free) Json *pod = json_parse_trusted(patches->shots[i].answer);
+        AUTO(json_free) Json *pod = json_parse_trusted(patches->requests[i].answer);
         worker_decode(baseline->workers[i], pod, clock_wall());
     }
 }
 
-static void park_again(Baseline *baseline, const Volley *claims, Crowd crowd) {
-    take_in(baseline, claims);
-    take_in(baseline, volley_run(moves_to(baseline, WORKER_HOT_IDLE), crowd));
+static void park_again(PatchBaseline *baseline, const RequestBatch *claims,
+                       ConnectionSet connections) {
+    decode_answers(baseline, claims);
+    decode_answers(baseline, batch_run(moves_to(baseline, WORKER_HOT_IDLE), connections));
 }
 
-Volley *baseline_round(Baseline *baseline, Crowd crowd) {
-    Volley *claims = volley_run(moves_to(baseline, WORKER_HOT), crowd);
-    park_again(baseline, claims, crowd);
+RequestBatch *baseline_round(PatchBaseline *baseline, ConnectionSet connections) {
+    RequestBatch *claims = batch_run(moves_to(baseline, WORKER_HOT), connections);
+    park_again(baseline, claims, connections);
     return claims;
 }
 
-static void run_part(const Volley *volley, size_t from, size_t count, Crowd crowd) {
-    volley_run(&(Volley){.shots = volley->shots + from, .count = count}, crowd);
+static void run_part(const RequestBatch *batch, size_t from, size_t count,
+                     ConnectionSet connections) {
+    batch_run(&(RequestBatch){.requests = batch->requests + from, .count = count}, connections);
 }
 
-Latencies latencies_measure(const Server *shim, Baseline *baseline, size_t blocks,
+Latencies latencies_measure(const Server *shim, PatchBaseline *baseline, size_t blocks,
                             const char *prefix, size_t orgs) {
-    const Crowd caller = crowd_at(target_of_shim(shim), 1), patcher = crowd_at(target_of_api(), 1);
+    const ConnectionSet caller = connections_to(target_of_shim(shim), 1),
+                        patcher = connections_to(target_of_api(), 1);
     Latencies latencies = {0}, warming_up = {0};
     for (size_t block = 0; block <= blocks; block++) {
         Latencies *into = block ? &latencies : &warming_up;
-        const Volley *claims = acquires_new(baseline->count, prefix, orgs);
-        const Volley *patches = moves_to(baseline, WORKER_HOT);
+        const RequestBatch *claims = acquires_new(baseline->count, prefix, orgs);
+        const RequestBatch *patches = moves_to(baseline, WORKER_HOT);
         for (size_t done = 0; done < baseline->count; done += CALLS_PER_TURN) {
             run_part(claims, done, CALLS_PER_TURN, caller);
-            samples_add_volley(
+            samples_add_batch(
                 &into->hop,
-                volley_run(volley_of(1, shot_at_org(EVHTTP_REQ_GET, prefix, 0, "ready", 200)),
-                           caller));
+                batch_run(batch_of(1, ORG_REQUEST(prefix, 0, SHIM_GET_READINESS)), caller));
             run_part(patches, done, CALLS_PER_TURN, patcher);
         }
-        samples_add_volley(&into->claim, claims);
-        samples_add_volley(&into->bare, patches);
+        samples_add_batch(&into->claim, claims);
+        samples_add_batch(&into->bare, patches);
         if (block % 4 == 1)
-            samples_add_volley(&into->renewal, volley_run(renewals_of(claims), caller));
-        samples_add_volley(&into->release, volley_run(warm_releases_of(claims), caller));
+            samples_add_batch(&into->renewal, batch_run(renewals_of(claims), caller));
+        samples_add_batch(&into->release, batch_run(warm_releases_of(claims), caller));
         park_again(baseline, patches, patcher);
     }
     return latencies;

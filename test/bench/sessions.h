@@ -2,31 +2,32 @@
  * server. The baseline has an org of its own, whose pods the servers watch like any others. */
 #pragma once
 
-#include "bench/stage.h"
+#include "bench/setup.h"
+#include "client/request.h"
 
-/* A call under the org PREFIX-INDEX. */
-Shot shot_at_org(enum evhttp_cmd_type method, const char *prefix, size_t index, const char *path,
-                 int expected);
+/* A request for the org PREFIX-INDEX in the test's namespace, which expects success. */
+TimedRequest org_request(const char *prefix, size_t index, ShimRequest request);
+#define ORG_REQUEST(prefix, index, ...) \
+    org_request(prefix, index, (ShimRequest){.operation = __VA_ARGS__})
 
-/* Acquires, dealt out among the first `orgs` orgs of that prefix. */
-Volley *acquires_new(size_t count, const char *prefix, size_t orgs);
+/* Acquires, spread evenly over the first `orgs` orgs of that prefix. */
+RequestBatch *acquires_new(size_t count, const char *prefix, size_t orgs);
 
 /* These follow answered acquires. */
-bool acquire_was_cold(const Shot *acquire);
-Shot release_of(const Shot *acquire);
-Volley *releases_of(const Volley *acquires);
-Volley *renewals_of(const Volley *acquires);
+TimedRequest release_of(const TimedRequest *acquire);
+RequestBatch *releases_of(const RequestBatch *acquires);
+RequestBatch *renewals_of(const RequestBatch *acquires);
 
 /* The same as releases_of(), but ends the run if a session was not warm. */
-Volley *warm_releases_of(const Volley *acquires);
+RequestBatch *warm_releases_of(const RequestBatch *acquires);
 
-typedef struct Baseline Baseline;
+typedef struct PatchBaseline PatchBaseline;
 
-/* Stages the baseline's org and workers. No controller may be running. */
-Baseline *baseline_new(size_t workers);
+/* Seeds the baseline's org and workers. No controller may be running. */
+PatchBaseline *baseline_new(size_t workers);
 
 /* Claims all of its workers, and parks them again. Returns the claims. */
-Volley *baseline_round(Baseline *baseline, Crowd crowd);
+RequestBatch *baseline_round(PatchBaseline *baseline, ConnectionSet connections);
 
 /* The times of one client's calls, in milliseconds. */
 typedef struct Latencies {
@@ -35,8 +36,8 @@ typedef struct Latencies {
 } Latencies;
 
 /* The shim and the baseline take turns of ten calls, so that drift touches both alike. A block has
- * as many claims as the baseline has workers, and they are dealt out as by acquires_new(). */
-Latencies latencies_measure(const Server *shim, Baseline *baseline, size_t blocks,
+ * as many claims as the baseline has workers, and they are spread as by acquires_new(). */
+Latencies latencies_measure(const Server *shim, PatchBaseline *baseline, size_t blocks,
                             const char *prefix, size_t orgs);
 
 /* A percentile over the baseline's, and the two as words for a row. */

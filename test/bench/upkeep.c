@@ -19,16 +19,16 @@ BENCHMARKS(upkeep);
 
 static void report_quiet(void) {
     EVENTUALLY(status_count(POOLS, POOL, "floorProtected") == 1000);
-    const Usage before = usage_now();
+    const ServerUsage before = usage_now();
     run_for(QUIET_TIME);
-    const Usage used = usage_since(before);
+    const ServerUsage used = usage_since(before);
     ROW("1,000 floor-protected workers at rest: writes but the Lease", used.writes, "", AT_MOST, 0,
         str("in %d s", (int)(QUIET_TIME / SECOND)));
     ROW("at rest: CPU of both servers, of one core", used.cpu_seconds / (QUIET_TIME / 1e3) * 100,
         "%", AT_MOST, 0.1);
 }
 
-static void report_session_calls(const Server *shim, Baseline *baseline, const char *size) {
+static void report_session_calls(const Server *shim, PatchBaseline *baseline, const char *size) {
     Latencies times = latencies_measure(shim, baseline, BLOCKS, "busy", 1);
     ROW(str("release p50 over a bare PATCH, %s", size),
         latency_ratio(&times.release, &times.bare, 50), "x",
@@ -40,24 +40,24 @@ static void report_session_calls(const Server *shim, Baseline *baseline, const c
 
 /* From when the one worker's release is sent until the first in the queue has it. */
 static void report_hand_over(const Server *shim, size_t waiters, const char *size) {
-    const Crowd releaser = crowd_at(target_of_shim(shim), 1);
-    Shot queued = shot_at_org(EVHTTP_REQ_POST, "capped", 0, "sessions", 201);
-    queued.body = "{\"queue\": true}";
-    const Shot *holder = volley_run(volley_of(1, queued), releaser)->shots;
-    Volley *line =
-        volley_start(volley_of(waiters, queued), crowd_at(target_of_shim(shim), waiters));
-    stage_settle();
+    const ConnectionSet releaser = connections_to(target_of_shim(shim), 1);
+    const TimedRequest queued = ORG_REQUEST("capped", 0, SHIM_ACQUIRE, .queue = true);
+    const TimedRequest *holder = batch_run(batch_of(1, queued), releaser)->requests;
+    RequestBatch *line =
+        batch_start(batch_of(waiters, queued), connections_to(target_of_shim(shim), waiters));
+    await_no_writes();
 
     Samples times = {0};
     for (size_t served = 0; served < waiters; served++) {
-        const Volley *release = volley_run(volley_of(1, release_of(holder)), releaser);
-        RUN_UNTIL(line->answered > served);
-        for (const Shot *shot = line->shots; shot < line->shots + waiters; shot++)
-            holder = shot->ended > holder->ended ? shot : holder;
+        const RequestBatch *release = batch_run(batch_of(1, release_of(holder)), releaser);
+        RUN_UNTIL(line->answered_count > served);
+        for (const TimedRequest *request = line->requests; request < line->requests + waiters;
+             request++)
+            holder = request->ended > holder->ended ? request : holder;
         if (served < HAND_OVERS)
             samples_add(&times, (holder->ended - release->started) * 1000);
     }
-    volley_run(volley_of(1, release_of(holder)), releaser);
+    batch_run(batch_of(1, release_of(holder)), releaser);
     ROW(str("queued hand-over p50, %zu waiting, %s", waiters, size), percentile(&times, 50), "ms",
         .detail = "a release and a claim");
 }
@@ -68,10 +68,10 @@ static void report_floor_edit(const Fleet *fleet, const char *size) {
     for (int i = 0; i <= FLOOR_EDITS; i++) {
         const Org *org = fleet_org_named(fleet, test_namespace(), str("floor-%d", i));
         double started = clock_seconds();
-        stage_edit(ORGS, org->name, "{'defaultWorkerMinHotIdle': 0}");
+        spec_edit(ORGS, org->name, "{'defaultWorkerMinHotIdle': 0}");
         RUN_UNTIL(org->workers[WORKER_HOT_IDLE].count == 0);
         samples_add(&times, (clock_seconds() - started) * 1000);
-        stage_edit(ORGS, org->name, "{'defaultWorkerMinHotIdle': 1}");
+        spec_edit(ORGS, org->name, "{'defaultWorkerMinHotIdle': 1}");
         run_for(20);
     }
     ROW(str("a floor edit takes effect, p50, %s", size), percentile(&times, 50), "ms");
@@ -85,11 +85,11 @@ static int64_t floor_workers(const Pool *pool) {
 }
 
 static void report_rollout(const Fleet *fleet, const char *size) {
-    const Pool *pool = stage_pool_in(fleet);
-    stage_settle();
+    const Pool *pool = observed_pool(fleet);
+    await_no_writes();
     int64_t workers = floor_workers(pool);
     double started = clock_seconds();
-    stage_roll_out(pool);
+    roll_out_image(pool);
     while (floor_workers(pool))
         run_for(10);
     double took = clock_seconds() - started;
@@ -97,13 +97,13 @@ static void report_rollout(const Fleet *fleet, const char *size) {
         .detail = str("%.1f ms for each of %d", took * 1000 / (double)workers, (int)workers));
 }
 
-typedef struct Expiries {
+typedef struct ExpiryTimes {
     Json *due; /* by the worker's name */
     Samples lateness;
-} Expiries;
+} ExpiryTimes;
 
 static void note_expiry(Worker *worker, bool gone, void *context) {
-    Expiries *expiries = context;
+    ExpiryTimes *expiries = context;
     Millis due = JSON_INT(expiries->due, worker->name);
     if (gone || !org_has_prefix(worker->org, "brief"))
         return;
@@ -118,14 +118,13 @@ static void note_expiry(Worker *worker, bool gone, void *context) {
 /* One worker is released every 20 ms. It counts as retired once a watch shows that. */
 static void report_expiry(const Server *shim) {
     static const FleetListener EXPIRING = {.worker_changed = note_expiry};
-    Expiries expiries = {.due = scratch_json(NULL)};
-    AUTO(fleet_free) Fleet *fleet = stage_observe(&EXPIRING, &expiries);
-    const Crowd caller = crowd_at(target_of_shim(shim), 1);
-    Shot brief = shot_at_org(EVHTTP_REQ_POST, "brief", 0, "sessions", 201);
-    brief.body = "{\"ttl\": \"1s\"}";
-    const Volley *releases = warm_releases_of(volley_run(volley_of(EXPIRIES, brief), caller));
+    ExpiryTimes expiries = {.due = scratch_json(NULL)};
+    AUTO(fleet_free) Fleet *fleet = observer_new(&EXPIRING, &expiries);
+    const ConnectionSet caller = connections_to(target_of_shim(shim), 1);
+    const TimedRequest brief = ORG_REQUEST("brief", 0, SHIM_ACQUIRE, .ttl = "1s");
+    const RequestBatch *releases = warm_releases_of(batch_run(batch_of(EXPIRIES, brief), caller));
     for (size_t i = 0; i < EXPIRIES; i++) {
-        volley_run(volley_of(1, releases->shots[i]), caller);
+        batch_run(batch_of(1, releases->requests[i]), caller);
         run_for(20);
     }
     RUN_UNTIL(expiries.lateness.count == EXPIRIES);
@@ -142,29 +141,29 @@ static bool statuses_show_floors(const Pool *pool) {
 
 /* The first controller would spend minutes on paced Events about floors that all began at once. */
 static void start_settled_controller(void) {
-    Server *controller = stage_controller();
-    AUTO(fleet_free) Fleet *fleet = stage_observe(NULL, NULL);
-    while (!statuses_show_floors(stage_pool_in(fleet)))
+    Server *controller = bench_controller_start();
+    AUTO(fleet_free) Fleet *fleet = observer_new(NULL, NULL);
+    while (!statuses_show_floors(observed_pool(fleet)))
         run_for(100);
     server_stop(controller);
     server_restart(controller);
 }
 
 static void run_at(size_t orgs, const char *size) {
-    stage_pool(false, NULL);
-    stage_orgs("floor", orgs, "'defaultWorkerMinHotIdle': 1, 'defaultWorkerTTL': '0s'");
-    stage_orgs("busy", 1, NULL);
-    stage_orgs("brief", 1, NULL);
-    stage_orgs("capped", 1, "'maxWorkers': 1");
-    stage_workers("floor", 1);
-    stage_workers("busy", BLOCK);
-    stage_workers("capped", 1);
+    seed_pool(false, NULL);
+    seed_orgs("floor", orgs, "'defaultWorkerMinHotIdle': 1, 'defaultWorkerTTL': '0s'");
+    seed_orgs("busy", 1, NULL);
+    seed_orgs("brief", 1, NULL);
+    seed_orgs("capped", 1, "'maxWorkers': 1");
+    seed_workers("floor", 1);
+    seed_workers("busy", BLOCK);
+    seed_workers("capped", 1);
     if (orgs == 1000)
-        stage_workers("brief", EXPIRIES);
-    Baseline *baseline = baseline_new(BLOCK);
+        seed_workers("brief", EXPIRIES);
+    PatchBaseline *baseline = baseline_new(BLOCK);
     start_settled_controller();
-    const Server *shim = stage_shim(true);
-    stage_settle();
+    const Server *shim = bench_shim_start(true);
+    await_no_writes();
 
     if (orgs == 1000) {
         report_quiet();
@@ -172,7 +171,7 @@ static void run_at(size_t orgs, const char *size) {
     }
     report_session_calls(shim, baseline, size);
     report_hand_over(shim, orgs / 2, size);
-    AUTO(fleet_free) Fleet *fleet = stage_observe(NULL, NULL);
+    AUTO(fleet_free) Fleet *fleet = observer_new(NULL, NULL);
     report_floor_edit(fleet, size);
     report_rollout(fleet, size);
 }

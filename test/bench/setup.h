@@ -6,49 +6,49 @@
 #include "support/harness.h"
 
 /* A benchmark is a test with a cluster to itself, which test/bench/run.sh provides. */
-#define BENCHMARKS(name) TestSuite(name, .init = fixture_set_up, .fini = stage_end)
-void stage_end(void);
+#define BENCHMARKS(name) TestSuite(name, .init = fixture_set_up, .fini = bench_tear_down)
+void bench_tear_down(void);
 
 /* Creates the pool of manifests/examples/pool.yaml, with room for all and a TTL of a day. Without
  * hooks it suits a node that runs no processes. `args` is a JSON array for the worker, or NULL. */
-void stage_pool(bool hooks, const char *args);
+void seed_pool(bool hooks, const char *args);
 
 /* Creates the orgs PREFIX-0 to PREFIX-(count-1) that do not exist yet. `fields` go into the spec.
  */
-void stage_orgs(const char *prefix, size_t count, const char *fields);
+void seed_orgs(const char *prefix, size_t count, const char *fields);
 
 /* Gives each org of that prefix at least so many workers. They are built and parked by the
  * controller's own code, but without the steps in between. No controller may be running. */
-void stage_workers(const char *prefix, int64_t each);
+void seed_workers(const char *prefix, int64_t each);
 
 /* The pod that the controller would create for the org. */
-Json *stage_pod(const Fleet *fleet, Org *org, const char *name);
-Shot shot_creating(TestKind kind, Json *object);
+Json *worker_pod(const Fleet *fleet, Org *org, const char *name);
+TimedRequest create_request(TestKind kind, Json *object);
 
-/* Merge-patches a spec through the load client, so that nothing else waits meanwhile. */
-void stage_edit(TestKind kind, const char *name, const char *spec);
+/* Merge-patches a spec through the load generator, so that nothing else waits meanwhile. */
+void spec_edit(TestKind kind, const char *name, const char *spec);
 
 /* Gives the pool a new image. */
-void stage_roll_out(const Pool *pool);
+void roll_out_image(const Pool *pool);
 
 /* The servers log at the default level. A guarded shim has TLS and auth; another has neither. */
-Server *stage_controller(void);
-Server *stage_shim(bool guarded);
+Server *bench_controller_start(void);
+Server *bench_shim_start(bool guarded);
 
 /* Waits until the servers have stopped writing. */
-void stage_settle(void);
+void await_no_writes(void);
 
 unsigned port_of(const char *url);
-Target target_of_shim(const Server *shim);
-Target target_of_api(void);
-Crowd crowd_at(Target target, size_t count);
+LoadTarget target_of_shim(const Server *shim);
+LoadTarget target_of_api(void);
+ConnectionSet connections_to(LoadTarget target, size_t count);
 
 /* The benchmark's own view of the cluster, once it is synced. The listener is optional. */
-Fleet *stage_observe(const FleetListener *listener, void *context);
+Fleet *observer_new(const FleetListener *listener, void *context);
 DEFINE_AUTO(Fleet, fleet_free)
 
 /* The pool, as an observer sees it. */
-Pool *stage_pool_in(const Fleet *fleet);
+Pool *observed_pool(const Fleet *fleet);
 
-/* Whether stage_orgs() made the org with that prefix. */
+/* Whether seed_orgs() made the org with that prefix. */
 bool org_has_prefix(const Org *org, const char *prefix);

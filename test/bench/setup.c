@@ -1,4 +1,4 @@
-#include "bench/stage.h"
+#include "bench/setup.h"
 
 #include "fleet/write.h"
 #include "kube/yaml.h"
@@ -11,13 +11,13 @@ enum {
     SEEDING_CLIENTS = 16
 };
 
-void stage_end(void) {
+void bench_tear_down(void) {
     servers_stop_all();
     scratch_release_all();
 }
 
 /* A first controller makes the signing key and the certificate. */
-void stage_pool(bool hooks, const char *args) {
+void seed_pool(bool hooks, const char *args) {
     Error error;
     const char *example = file_text("manifests/examples/pool.yaml");
     Json *pool = scratch_tree(yaml_to_json(example, strlen(example), &error));
@@ -33,21 +33,21 @@ void stage_pool(bool hooks, const char *args) {
                  json_object_get(scratch_json(args)));
     api_create(POOLS, POOL, json_text(pool));
 
-    Server *controller = stage_controller();
+    Server *controller = bench_controller_start();
     EVENTUALLY(api_get(SECRETS, "hotpool-signing-key") && api_get(SECRETS, "hotpool-shim-tls"));
     server_stop(controller);
 }
 
-Shot shot_creating(TestKind kind, Json *object) {
-    return (Shot){.method = EVHTTP_REQ_POST,
-                  .path = api_path(kind, NULL),
-                  .body = str("%s", json_text(object)),
-                  .expected = 201};
+TimedRequest create_request(TestKind kind, Json *object) {
+    return (TimedRequest){.method = EVHTTP_REQ_POST,
+                          .path = api_path(kind, NULL),
+                          .body = str("%s", json_text(object)),
+                          .expected = 201};
 }
 
-void stage_orgs(const char *prefix, size_t count, const char *fields) {
-    AUTO(fleet_free) Fleet *fleet = stage_observe(NULL, NULL);
-    Volley *creates = volley_new(count);
+void seed_orgs(const char *prefix, size_t count, const char *fields) {
+    AUTO(fleet_free) Fleet *fleet = observer_new(NULL, NULL);
+    RequestBatch *creates = batch_new(count);
     creates->count = 0;
     for (size_t i = 0; i < count; i++) {
         const char *name = str("%s-%zu", prefix, i);
@@ -55,9 +55,9 @@ void stage_orgs(const char *prefix, size_t count, const char *fields) {
                               "{'name': '%s'}, 'spec': {'pool': '" POOL "', %s}}",
                               name, text_or(fields, ""));
         if (!fleet_org_named(fleet, test_namespace(), name))
-            creates->shots[creates->count++] = shot_creating(ORGS, scratch_json(org));
+            creates->requests[creates->count++] = create_request(ORGS, scratch_json(org));
     }
-    volley_run(creates, crowd_at(target_of_api(), SEEDING_CLIENTS));
+    batch_run(creates, connections_to(target_of_api(), SEEDING_CLIENTS));
 }
 
 static void on_parked(const WriteResult *result, void *context) {
@@ -75,7 +75,7 @@ static void park_when_ready(Worker *worker, bool gone, void *context) {
     worker_write(*(Fleet **)context, WRITER_SHIM, worker, &park, on_parked, NULL);
 }
 
-Json *stage_pod(const Fleet *fleet, Org *org, const char *name) {
+Json *worker_pod(const Fleet *fleet, Org *org, const char *name) {
     AUTO(free) char *own_name = text_copy(name);
     const Worker worker = {
         .org = org,
@@ -87,52 +87,52 @@ Json *stage_pod(const Fleet *fleet, Org *org, const char *name) {
 }
 
 /* It is bound from the start, which saves the node a write. */
-static Shot worker_creation(const Fleet *fleet, Org *org) {
+static TimedRequest worker_creation(const Fleet *fleet, Org *org) {
     static unsigned slot;
-    AUTO(json_free) Json *pod = stage_pod(fleet, org, str(POOL "-%u", slot++));
+    AUTO(json_free) Json *pod = worker_pod(fleet, org, str(POOL "-%u", slot++));
     json_set(JSON_AT(pod, "spec"), "nodeName", json_string("stand-in"));
-    return shot_creating(PODS, pod);
+    return create_request(PODS, pod);
 }
 
-void stage_workers(const char *prefix, int64_t each) {
+void seed_workers(const char *prefix, int64_t each) {
     static const FleetListener PARKING = {.worker_changed = park_when_ready};
     AUTO(fleet_free) Fleet *fleet = NULL;
-    fleet = stage_observe(&PARKING, &fleet);
-    Pool *pool = stage_pool_in(fleet);
+    fleet = observer_new(&PARKING, &fleet);
+    Pool *pool = observed_pool(fleet);
     int64_t parked = pool->workers[WORKER_HOT_IDLE];
-    Volley *creates = volley_new((size_t)pool->spec.max_workers);
+    RequestBatch *creates = batch_new((size_t)pool->spec.max_workers);
     creates->count = 0;
     ORGS_FOREACH(org, pool)
         for (int64_t i = org_worker_count(org); i < each && org_has_prefix(org, prefix); i++)
-            creates->shots[creates->count++] = worker_creation(fleet, org);
-    volley_run(creates, crowd_at(target_of_api(), SEEDING_CLIENTS));
+            creates->requests[creates->count++] = worker_creation(fleet, org);
+    batch_run(creates, connections_to(target_of_api(), SEEDING_CLIENTS));
     RUN_UNTIL(pool->workers[WORKER_HOT_IDLE] == parked + (int64_t)creates->count &&
               !kube_client_pending_calls(fleet_kube(fleet)));
 }
 
-void stage_edit(TestKind kind, const char *name, const char *spec) {
-    static Crowd editor;
+void spec_edit(TestKind kind, const char *name, const char *spec) {
+    static ConnectionSet editor;
     if (!editor.count)
-        editor = crowd_at(target_of_api(), 1);
-    const Shot patch = {.method = EVHTTP_REQ_PATCH,
-                        .path = api_path(kind, name),
-                        .expected = 200,
-                        .body = json_text(scratch_json(str("{'spec': %s}", spec)))};
-    volley_run(volley_of(1, patch), editor);
+        editor = connections_to(target_of_api(), 1);
+    const TimedRequest patch = {.method = EVHTTP_REQ_PATCH,
+                                .path = api_path(kind, name),
+                                .expected = 200,
+                                .body = json_text(scratch_json(str("{'spec': %s}", spec)))};
+    batch_run(batch_of(1, patch), editor);
 }
 
-void stage_roll_out(const Pool *pool) {
+void roll_out_image(const Pool *pool) {
     AUTO(json_free) Json *template = json_parse_trusted(pool->spec.template);
     json_set(template_container(template), "image", json_string("hotpool-example-worker:next"));
-    stage_edit(POOLS, POOL, str("{'template': %s}", json_text(template)));
+    spec_edit(POOLS, POOL, str("{'template': %s}", json_text(template)));
 }
 
-Server *stage_controller(void) {
+Server *bench_controller_start(void) {
     return controller_start(&(ServerOptions){.flags = WORDS("--log-level", "info")});
 }
 
 /* A shim speaks TLS only off loopback. */
-Server *stage_shim(bool guarded) {
+Server *bench_shim_start(bool guarded) {
     static const char *token;
     if (!guarded)
         return shim_start(&(ServerOptions){.flags = WORDS("--log-level", "info")});
@@ -146,9 +146,9 @@ Server *stage_shim(bool guarded) {
 }
 
 /* A status is written at most once a second. */
-void stage_settle(void) {
+void await_no_writes(void) {
     for (bool busy = true; busy;) {
-        const Usage before = usage_now();
+        const ServerUsage before = usage_now();
         run_for(1100);
         busy = usage_since(before).writes > 0;
     }
@@ -158,31 +158,31 @@ unsigned port_of(const char *url) {
     return (unsigned)strtoul(strrchr(url, ':') + 1, NULL, 10);
 }
 
-Target target_of_shim(const Server *shim) {
-    return (Target){port_of(shim->url), shim->token != NULL, shim->token};
+LoadTarget target_of_shim(const Server *shim) {
+    return (LoadTarget){port_of(shim->url), shim->token != NULL, shim->token};
 }
 
-Target target_of_api(void) {
-    return (Target){port_of(cluster_fact("server")), true, cluster_fact("token")};
+LoadTarget target_of_api(void) {
+    return (LoadTarget){port_of(cluster_fact("server")), true, cluster_fact("token")};
 }
 
-Crowd crowd_at(Target target, size_t count) {
-    return crowd_new(count, &target, 1);
+ConnectionSet connections_to(LoadTarget target, size_t count) {
+    return connections_new(count, &target, 1);
 }
 
-Fleet *stage_observe(const FleetListener *listener, void *context) {
-    static const FleetListener DEAF;
+Fleet *observer_new(const FleetListener *listener, void *context) {
+    static const FleetListener NO_LISTENER;
     static KubeClient *kube;
     if (!kube)
         kube = kube_client_new(
             allocated(kube_config_load(cluster_path("kubeconfig"), NULL, &(Error){0})));
     Fleet *fleet = fleet_new(&(FleetOptions){kube, test_namespace(), test_namespace(),
-                                             listener ? listener : &DEAF, context});
+                                             listener ? listener : &NO_LISTENER, context});
     RUN_UNTIL(fleet_synced(fleet));
     return fleet;
 }
 
-Pool *stage_pool_in(const Fleet *fleet) {
+Pool *observed_pool(const Fleet *fleet) {
     return fleet_pool(fleet, str("%s/" POOL, test_namespace()));
 }
 
