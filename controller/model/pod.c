@@ -69,29 +69,14 @@ static void set_profile(Json *amounts, Profile profile) {
         json_set(amounts, key, json_object_get(value));
 }
 
-static void build_container(Json *container, const Worker *worker, const char *public_key) {
-    set_profile(JSON_AT(container, "resources", "requests"), worker->profile);
-    set_profile(JSON_AT(container, "resources", "limits"), worker->profile);
-
-    Json *own_uid =
-        JSON_OBJECT({"fieldRef", JSON_OBJECT({"fieldPath", json_string("metadata.uid")})});
-    AUTO(json_free)
-    Json *variables =
-        JSON_ARRAY(JSON_OBJECT({"name", json_string("HOTPOOL_ORG")},
-                               {"value", json_string(worker->org->name)}),
-                   JSON_OBJECT({"name", json_string("HOTPOOL_POD_UID")}, {"valueFrom", own_uid}),
-                   JSON_OBJECT({"name", json_string("HOTPOOL_PUBLIC_KEY")},
-                               {"value", json_string(public_key)}));
-    template_set_env(container, variables);
-}
-
 Json *pod_build(const Worker *worker, const char *public_key) {
-    Json *pod = template_build(worker->org);
+    Json *pod = template_build(worker->org, public_key);
     Json *spec = JSON_AT(pod, "spec"), *container = template_container(pod);
     set_text(pod, "apiVersion", "v1");
     set_text(pod, "kind", "Pod");
     build_metadata(json_ensure_object(pod, "metadata"), worker, container);
-    build_container(container, worker, public_key);
+    set_profile(JSON_AT(container, "resources", "requests"), worker->profile);
+    set_profile(JSON_AT(container, "resources", "limits"), worker->profile);
     /* A restarted process would have lost its activation. */
     set_text(spec, "restartPolicy", "Never");
     if (!JSON_AT(spec, "automountServiceAccountToken"))

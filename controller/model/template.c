@@ -1,24 +1,10 @@
 #include "model/template.h"
 
 #include "base/crypto.h"
+#include "model/env.h"
 
 Json *template_container(Json *template) {
     return json_item(JSON_AT(template, "spec", "containers"), 0);
-}
-
-void template_set_env(Json *container, Json *variables) {
-    JSON_FOREACH(variable, variables) {
-        Json *env = json_ensure_array(container, "env");
-        const char *name = JSON_STRING(variable, "name");
-        bool replaced = false;
-        for (size_t i = 0; i < json_count(env); i++)
-            if (text_equal(JSON_STRING(json_item(env, i), "name"), name)) {
-                json_object_array_put_idx(env, i, json_object_get(variable));
-                replaced = true;
-            }
-        if (!replaced)
-            json_append(env, json_object_get(variable));
-    }
 }
 
 static void override(Json *target, Json *settings, const char *key) {
@@ -37,24 +23,70 @@ static void drop_profile(Json *container) {
     }
 }
 
-Json *template_build(const Org *org) {
+static Json *own_variables(const Org *org, const char *public_key) {
+    Json *own_uid =
+        JSON_OBJECT({"fieldRef", JSON_OBJECT({"fieldPath", json_string("metadata.uid")})});
+    return JSON_ARRAY(
+        JSON_OBJECT({"name", json_string("HOTPOOL_ORG")}, {"value", json_string(org->name)}),
+        JSON_OBJECT({"name", json_string("HOTPOOL_POD_UID")}, {"valueFrom", own_uid}),
+        JSON_OBJECT({"name", json_string("HOTPOOL_PUBLIC_KEY")},
+                    {"value", json_string(public_key)}));
+}
+
+static void add_missing(Json *container, Json *variable) {
+    if (!json_find(JSON_AT(container, "env"), "name", JSON_STRING(variable, "name")))
+        env_set(container, variable);
+}
+
+/* Each container gets those of hotpool's variables that it refers to. The worker gets them all in
+ * the end, so there only a reference from another variable makes a difference to the version. */
+static void resolve_references(Json *template, Json *variables) {
+    static const char *const LISTS[] = {"initContainers", "containers"};
+    for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
+        Json *containers = JSON_AT(template, "spec", LISTS[i]);
+        JSON_FOREACH(container, containers) {
+            bool is_worker = container == template_container(template);
+            JSON_FOREACH(variable, variables)
+                if (JSON_STRING(container, "name") &&
+                    env_is_referenced(is_worker ? JSON_AT(container, "env") : container,
+                                      JSON_STRING(variable, "name")))
+                    add_missing(container, variable);
+            env_order(container);
+        }
+    }
+}
+
+/* The template with the org's settings, as it is spelt. */
+static Json *overlay(const Org *org, Json *own) {
     Json *template = json_parse_trusted(org->pool->spec.template);
     Json *container = template_container(template);
     AUTO(json_free) Json *settings = json_parse_trusted(org->spec.settings);
 
     override(container, settings, "image");
     override(JSON_AT(template, "spec"), settings, "serviceAccountName");
-    template_set_env(container, JSON_AT(settings, "env"));
-    Json *sources = JSON_AT(settings, "envFrom");
+    Json *variables = JSON_AT(settings, "env"), *sources = JSON_AT(settings, "envFrom");
+    JSON_FOREACH(variable, variables)
+        env_set(container, variable);
     JSON_FOREACH(source, sources)
         json_append(json_ensure_array(container, "envFrom"), json_object_get(source));
-    drop_profile(container);
+    resolve_references(template, own);
+    return template;
+}
+
+Json *template_build(const Org *org, const char *public_key) {
+    AUTO(json_free) Json *own = own_variables(org, public_key);
+    Json *template = overlay(org, own);
+    drop_profile(template_container(template));
+    JSON_FOREACH(variable, own)
+        add_missing(template_container(template), variable);
     return template;
 }
 
 Version template_version(const Org *org, const char *public_key) {
     const Pool *pool = org->pool;
-    AUTO(json_free) Json *template = template_build(org);
+    AUTO(json_free) Json *own = own_variables(org, "");
+    AUTO(json_free) Json *template = overlay(org, own);
+    drop_profile(template_container(template));
     AUTO(json_free) Json *sorted = json_sorted(template);
     Hex256 hash =
         SHA256_OF(json_text(sorted), text_or(pool->spec.activate_hook, ""),

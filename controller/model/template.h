@@ -3,14 +3,11 @@
 
 #include "model/org.h"
 
-/* The org and its pool must have usable specs. */
-Json *template_build(const Org *org);
+/* It includes hotpool's variables. The org and its pool must have usable specs. */
+Json *template_build(const Org *org, const char *public_key);
 
 /* The worker: the first container. */
 Json *template_container(Json *template);
-
-/* Sets environment variables in a container: each replaces its namesake, or is appended. */
-void template_set_env(Json *container, Json *variables);
 
 /* Changes whenever running workers would differ from new ones, other than in size. Workers carry
  * it, so the way it is computed must never change: that would outdate them all. */

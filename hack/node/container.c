@@ -40,11 +40,33 @@ static const char *field_value(const ContainerOptions *options, const char *path
     }
 }
 
+/* Replaces each $(NAME) that is set so far, as a kubelet does. "$$" stands for "$". */
+static char *expand(const char *text) {
+    char *result = NULL;
+    size_t size;
+    FILE *output = allocated(open_memstream(&result, &size));
+    while (*text) {
+        const char *end = text_after(text, "$(") ? strchr(text, ')') : NULL;
+        if (end) {
+            AUTO(free) char *name = allocated(strndup(text + 2, (size_t)(end - text - 2)));
+            const char *value = getenv(name);
+            (void)(value ? fputs(value, output) : fprintf(output, "$(%s)", name));
+            text = end + 1;
+        } else {
+            (void)fputc(*text, output);
+            text += text_after(text, "$$") ? 2 : 1;
+        }
+    }
+    (void)fclose(output);
+    return result;
+}
+
 static void set_environment(const ContainerOptions *options) {
     clearenv();
     JSON_FOREACH(variable, JSON_AT(container_spec(options->pod), "env")) {
         const char *path = JSON_STRING(variable, "valueFrom", "fieldRef", "fieldPath");
-        const char *value = path ? field_value(options, path) : JSON_STRING(variable, "value");
+        AUTO(free) char *expanded = expand(text_or(JSON_STRING(variable, "value"), ""));
+        const char *value = path ? field_value(options, path) : expanded;
         setenv(JSON_STRING(variable, "name"), text_or(value, ""), true);
     }
     setenv("HOSTNAME", JSON_STRING(options->pod, "metadata", "name"), false);
@@ -56,7 +78,7 @@ static char **command_line(const ContainerOptions *options) {
     char **words = memory_zeroed(json_count(args) + 3, sizeof *words), **next = words;
     *next++ = text_copy(options->program);
     JSON_FOREACH(arg, args)
-        *next++ = text_copy(json_as_string(arg));
+        *next++ = expand(json_as_string(arg));
     if (port)
         *next = text_format("--listen=%s:%d", options->ip, port);
     return words;

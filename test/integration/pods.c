@@ -62,6 +62,19 @@ Test(pods, get_their_orgs_configuration) {
         "keys");
 }
 
+Test(pods, have_their_variables_expanded_whoever_sets_them) {
+    pool_create("{" CONTAINER("'env': [{'name': 'URL', 'value': '$(DATA)'},"
+                              " {'name': 'DATA', 'value': 'lake/$(HOTPOOL_ORG)'}]") "}");
+    org_create("acme", "{'env': [{'name': 'DATA', 'value': '$(DATA)/$(TIER)'},"
+                       " {'name': 'TIER', 'value': 'gold'}]}");
+    Server *shim = servers_start();
+    Session session = acquire(shim, "acme", NULL);
+    const char *path = str("/proc/%d/environ", (int)worker_pid(session.worker));
+    ASSERT_TEXT(process_output(RUN("sed", "-zn", "s/^URL=//p", path)), "lake/acme/gold");
+    release(shim, session);
+    cr_assert(worker_is(session.worker, "hot_idle"));
+}
+
 Test(pods, of_long_names_and_images_are_valid_and_distinct) {
     const char *org = str("%063d", 0), *image = str(IMAGE_EMPTY ":%0100d", 0);
     pool_create_hookless(str("%sa", image), NULL);

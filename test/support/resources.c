@@ -170,8 +170,12 @@ const char *worker_log(const char *name) {
     return worker_file(name, "log");
 }
 
+pid_t worker_pid(const char *name) {
+    return (pid_t)strtol(worker_file(name, "pid"), NULL, 10);
+}
+
 void worker_kill(const char *name) {
-    pid_t pid = (pid_t)strtol(worker_file(name, "pid"), NULL, 10);
+    pid_t pid = worker_pid(name);
     cr_assert(pid > 0 && kill(pid, SIGKILL) == 0, "the pod %s has no process", name);
 }
 

@@ -3,6 +3,8 @@
 
 #include "support/api.h"
 
+#include <sys/types.h>
+
 #define POOL "pool"
 
 /* Images that steer the stand-in node; hack/node/main.c describes them. */
@@ -65,8 +67,9 @@ void worker_linger(const char *name, bool on);
 /* Asks for its eviction, as a drain does. */
 Call *worker_evict(const char *name);
 
-/* The output of a pod's process, and a SIGKILL for it. */
+/* The output of a pod's process, its id, and a SIGKILL for it. */
 const char *worker_log(const char *name);
+pid_t worker_pid(const char *name);
 void worker_kill(const char *name);
 
 /* A line for each pod. */
