@@ -7,7 +7,9 @@ BUILD ?= build
 .SECONDARY:
 .SECONDEXPANSION:
 
-PACKAGES := libcurl yaml-0.1 json-c openssl libevent_core libevent_extra libevent_openssl
+# Debian 12 has llhttp as C files, which we compile. Newer systems have it as a library.
+LLHTTP_SOURCES := $(wildcard /usr/share/llhttp/*.c)
+PACKAGES := libcurl yaml-0.1 json-c openssl libevent_core $(if $(LLHTTP_SOURCES),,libllhttp)
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-strings \
 	-Wstrict-prototypes -Wmissing-prototypes -Wimplicit-fallthrough $(if $(WERROR),-Werror)
 HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection \
@@ -16,6 +18,7 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sani
 
 CFLAGS ?= $(if $(SANITIZE),-O1 -fno-omit-frame-pointer,-O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3) -g
 SOURCE_FLAGS = -std=c17 -D_GNU_SOURCE -DHOTPOOL_VERSION='"$(VERSION)"' -Icontroller \
+	$(if $(LLHTTP_SOURCES),-isystem /usr/share/include/llhttp -DLLHTTP_STRICT_MODE=1) \
 	$(shell pkg-config --silence-errors --cflags $(PACKAGES)) $(CPPFLAGS)
 LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(HARDENING) $(SANITIZERS) $(CFLAGS) -MMD -MP
@@ -36,11 +39,16 @@ $(PROGRAMS): $(BUILD)/%: $$(call objects,cmd/%) $(LIBRARY)
 
 $(BUILD)/hotpool-example-worker: LDLIBS += -lsqlite3
 
-$(LIBRARY): $(call objects,controller/*)
+$(LIBRARY): $(call objects,controller/*) $(LLHTTP_SOURCES:/%.c=$(BUILD)/obj/%.o)
 	rm -f $@
 	$(AR) rcs $@ $^
 
 $(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+$(BUILD)/obj/usr/%.o: WARNINGS :=
+$(BUILD)/obj/usr/%.o: /usr/%.c
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 

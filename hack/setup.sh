@@ -26,8 +26,12 @@ readonly etcd_mirror=${ETCD_MIRROR:-https://github.com/etcd-io/etcd/releases/dow
 readonly cache=${XDG_CACHE_HOME:-$HOME/.cache}/hotpool
 readonly kubernetes=$cache/kubernetes-$version
 kube_programs=(kube-apiserver kube-controller-manager kubectl)
+llhttp_package=libllhttp-dev
+if grep -qsE '^(VERSION|UBUNTU)_CODENAME=(bookworm|noble)$' /etc/os-release; then
+    llhttp_package=node-llhttp # has it as C files
+fi
 readonly build_packages=(gcc make libc6-dev pkg-config libcurl4-openssl-dev libyaml-dev
-    libjson-c-dev libssl-dev libevent-dev uthash-dev libsqlite3-dev)
+    libjson-c-dev libssl-dev libevent-dev uthash-dev libsqlite3-dev "$llhttp_package")
 
 say() {
     echo "setup: $*" >&2

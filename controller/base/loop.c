@@ -19,8 +19,7 @@ struct event_base *loop_base(void) {
         /* The default clock is coarse, and its cached reading is stale after a long callback. */
         event_config_set_flag(config,
                               EVENT_BASE_FLAG_PRECISE_TIMER | EVENT_BASE_FLAG_NO_CACHE_TIME);
-        /* Changes that cancel out within a turn cost no system call: a third of a small request. */
-        event_config_set_flag(config, EVENT_BASE_FLAG_EPOLL_USE_CHANGELIST);
+        /* No EPOLL_USE_CHANGELIST: it lets one event's EV_ET leak to the socket's next event. */
         base = allocated(event_base_new_with_config(config));
         event_config_free(config);
         (void)signal(SIGPIPE, SIG_IGN);

@@ -1,20 +1,11 @@
-/* The server's life, and the cap on its connections.
- *
- * At the cap, a connection that has been waiting for a request gives way to the newcomer, so that
- * silent clients cannot lock others out. If all are at work, the newcomer takes one of a few spare
- * places, just to be told so. With those full too, clients wait in the kernel's backlog. */
+/* The server's life, and which of its connections give way to new ones. */
 #include "http/server_private.h"
 
-#include "base/log.h"
+#include "net/listen_socket.h"
+#include "net/tls.h"
 #include "telemetry/metrics.h"
 
-#include <errno.h>
-#include <string.h>
-#include <sys/resource.h>
-
 enum {
-    RESERVED_DESCRIPTORS = 512, /* for the process's own calls, and its other server */
-    MAX_SPARE_CONNECTIONS = 64,
     MAX_HANDSHAKES = 2048 /* OpenSSL holds about 48 KiB for each, from its first byte */
 };
 
@@ -26,197 +17,100 @@ static Metric open_connections = {.name = "hotpool_http_connections",
                                   .type = METRIC_GAUGE,
                                   .labels = {"server"}};
 
-/* Only for on_accept_error(), which libevent gives no context of ours. */
-typedef struct Listening {
-    struct Listening *next;
-    HttpServer *server;
-} Listening;
-
-static Listening *listenings;
-
-static Listening *listening_of(const struct evconnlistener *listener) {
-    Listening *listening = listenings;
-    while (listening->server->listener != listener)
-        listening = listening->next;
-    return listening;
-}
-
-static size_t raise_descriptor_limit(void) {
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    const struct rlimit raised = {limit.rlim_max, limit.rlim_max};
-    return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
-}
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
-static void fit_to_descriptors(HttpServer *server) {
-    size_t limit = raise_descriptor_limit();
-    size_t room = limit - smaller(RESERVED_DESCRIPTORS, limit / 2);
-    size_t *cap = &server->options.max_connections;
-    server->spare_connections = smaller(MAX_SPARE_CONNECTIONS, smaller(*cap, room) / 4 + 1);
-    if (*cap <= room - server->spare_connections)
-        return;
-    *cap = room - server->spare_connections;
-    AUTO(free) char *connections = text_format("%zu", *cap);
-    LOG_WARN("the limit on open files lowers the cap on connections", "server",
-             server->options.name, "connections", connections);
-}
-
-static bool has_many_handshakes(const HttpServer *server) {
-    return server->tls &&
-           server->phases[PHASE_ACCEPTED].count + server->phases[PHASE_READING].count >=
-               MAX_HANDSHAKES;
-}
-
-static void close_stalled_handshakes(HttpServer *server) {
-    const PhaseQueue *reading = &server->phases[PHASE_READING];
-    while (reading->oldest && clock_steady() - reading->oldest->since >= HANDSHAKE_GIVES_WAY_AFTER)
-        connection_close(reading->oldest);
-}
-
-static bool has_place(const HttpServer *server) {
-    return !has_many_handshakes(server) &&
-           server->connection_count < server->options.max_connections + server->spare_connections;
-}
-
-static void pause_accepting(HttpServer *server) {
-    evconnlistener_disable(server->listener);
-    timer_start(server->resume_accepting,
-                millis_min(ACCEPT_PAUSE, server->options.gives_way_after));
-}
-
-static bool close_one_unused(HttpServer *server) {
-    static const Phase UNUSED[] = {PHASE_LINGERING, PHASE_READING, PHASE_IDLE};
-    for (size_t i = 0; i < COUNT_OF(UNUSED); i++) {
-        Connection *oldest = server->phases[UNUSED[i]].oldest;
-        if (oldest && clock_steady() - oldest->since >= server->options.gives_way_after) {
-            connection_close(oldest);
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Returns whether the connections are within the cap. */
-static bool make_room(HttpServer *server) {
-    while (server->connection_count > server->options.max_connections)
-        if (!close_one_unused(server))
-            return false;
-    return true;
-}
-
-static void resume_accepting(void *context) {
-    HttpServer *server = context;
-    if (has_many_handshakes(server))
-        close_stalled_handshakes(server);
-    make_room(server);
-    if (has_place(server))
-        evconnlistener_enable(server->listener);
-    else
-        pause_accepting(server);
-}
-
-/* Out of descriptors, the socket stays readable, and libevent would try again without end. */
-static void on_accept_error(struct evconnlistener *listener, void *unused) {
-    (void)unused;
-    static Millis quiet_until;
-    const char *cause = strerror(errno);
-    HttpServer *server = listening_of(listener)->server;
-    if (clock_steady() >= quiet_until) {
-        LOG_WARN("cannot accept connections", "server", server->options.name, "error", cause);
-        quiet_until = clock_steady() + MINUTE;
-    }
-    pause_accepting(server);
-}
-
-static void set_connection_count(HttpServer *server, size_t count) {
-    server->connection_count = count;
-    metric_set(&open_connections, LABELS(server->options.name), (double)count);
-}
-
-static struct bufferevent *on_accept(struct event_base *base, void *context) {
-    (void)base;
-    HttpServer *server = context;
-    set_connection_count(server, server->connection_count + 1);
-    if (!has_place(server))
-        pause_accepting(server);
-    return connection_new(server);
-}
-
-void http_server_admit(HttpServer *server, Connection *connection) {
-    /* Those accepted after this one do not count against it. */
-    connection->surplus =
-        !make_room(server) && HASH_COUNT(server->connections) > server->options.max_connections;
+static void publish_count(const HttpServer *server) {
+    metric_set(&open_connections, LABELS(server->options.name),
+               (double)http_server_connections(server));
 }
 
 void http_server_count_closed(HttpServer *server) {
-    set_connection_count(server, server->connection_count - 1);
-    if (timer_running(server->resume_accepting))
-        timer_start(server->resume_accepting, 0);
+    listener_count_closed(server->listener);
+    publish_count(server);
 }
 
-static struct evhttp *evhttp_for(HttpServer *server) {
-    struct evhttp *evhttp = allocated(evhttp_new(loop_base()));
-    evhttp_set_max_headers_size(evhttp, HTTP_MAX_HEADER);
-    evhttp_set_max_body_size(evhttp, (ev_ssize_t)server->options.max_body);
-    evhttp_set_allowed_methods(evhttp, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD | EVHTTP_REQ_POST |
-                                           EVHTTP_REQ_PUT | EVHTTP_REQ_PATCH | EVHTTP_REQ_DELETE |
-                                           EVHTTP_REQ_OPTIONS);
-    evhttp_set_default_content_type(evhttp, NULL);
-    evhttp_set_bevcb(evhttp, on_accept, server);
-    evhttp_set_gencb(evhttp, connection_take_request, server);
-    allocated(evhttp_bind_listener(evhttp, server->listener));
-    evconnlistener_set_error_cb(server->listener, on_accept_error);
-    return evhttp;
+static void on_accepted(int socket, bool surplus, void *context) {
+    connection_open(context, socket, surplus);
+    publish_count(context);
+}
+
+static bool close_oldest(HttpServer *server, HttpPhase phase, Millis min_age) {
+    HttpConnection *oldest = server->phases[phase].oldest;
+    if (!oldest || clock_steady() - oldest->since < min_age)
+        return false;
+    connection_close(oldest);
+    return true;
+}
+
+static bool close_unused(void *context) {
+    HttpServer *server = context;
+    Millis min_age = server->options.gives_way_after;
+    return close_oldest(server, PHASE_LINGERING, min_age) ||
+           close_oldest(server, PHASE_READING, min_age) ||
+           close_oldest(server, PHASE_IDLE, min_age);
+}
+
+static bool has_room_for_handshake(void *context) {
+    HttpServer *server = context;
+    const PhaseQueue *reading = &server->phases[PHASE_READING];
+    if (!server->tls || reading->count < MAX_HANDSHAKES)
+        return true;
+    while (close_oldest(server, PHASE_READING, HANDSHAKE_GIVES_WAY_AFTER))
+        continue;
+    return reading->count < MAX_HANDSHAKES;
+}
+
+bool http_listen_check(const char *listen, bool *loopback, Error *error) {
+    return listen_address_check(listen, loopback, error);
 }
 
 HttpServer *http_server_new(const HttpServerOptions *options, Error *error) {
-    struct evconnlistener *listener = http_listener_new(options->listen, error);
-    if (!listener)
-        return NULL;
-
-    HttpServer *server = NEW(HttpServer, .options = *options, .listener = listener);
+    AUTO(http_server_free) HttpServer *server = NEW(HttpServer, .options = *options);
     server->options.name = text_copy(options->name);
     server->options.listen = NULL;
     server->options.gives_way_after = options->gives_way_after ? options->gives_way_after : SECOND;
-    server->tls = options->tls ? http_tls_new() : NULL;
-    server->resume_accepting = timer_new(resume_accepting, server);
-    server->evhttp = evhttp_for(server);
+    server->tls = options->tls ? tls_context_new() : NULL;
     http_phases_init(server);
-    fit_to_descriptors(server);
-    listenings = NEW(Listening, .next = listenings, .server = server);
 
-    unsigned port;
-    AUTO(free) char *address = http_listener_address(listener, &port);
-    LOG_INFO("listening", "server", options->name, "address", address);
-    return server;
+    const ListenerOptions listening = {
+        .name = server->options.name,
+        .max_connections = options->max_connections,
+        .pause = millis_min(ACCEPT_PAUSE, server->options.gives_way_after),
+        .accepted = on_accepted,
+        .close_unused = close_unused,
+        .may_accept = has_room_for_handshake,
+        .context = server};
+    server->listener = listener_new(options->listen, &listening, error);
+    return server->listener ? TAKE(server) : NULL;
 }
 
 void http_server_free(HttpServer *server) {
     if (!server)
         return;
-    Listening *listening = listening_of(server->listener);
-    LL_DELETE(listenings, listening);
-    free(listening);
+    /* A `left` callback may answer another exchange, which moves it to a later phase. */
+    for (HttpPhase phase = 0; phase < PHASE_COUNT; phase++)
+        while (server->phases[phase].oldest)
+            connection_close(server->phases[phase].oldest);
+    deliveries_report_all(server);
 
-    while (server->phases[PHASE_ACCEPTED].oldest)
-        connection_adopt(server->phases[PHASE_ACCEPTED].oldest);
-    evhttp_free(server->evhttp);
-    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+    for (HttpPhase phase = 0; phase < PHASE_COUNT; phase++)
         timer_free(server->phases[phase].timer);
-    timer_free(server->resume_accepting);
+    listener_free(server->listener);
     SSL_CTX_free(server->tls);
     free((char *)server->options.name);
     free(server);
 }
 
+bool http_server_set_certificate(HttpServer *server, const char *chain, const char *key,
+                                 Error *error) {
+    SSL_CTX *tls = tls_context_with_certificate(chain, key, error);
+    if (!tls)
+        return false;
+    SSL_CTX_free(server->tls); /* open connections hold references to it */
+    server->tls = tls;
+    return true;
+}
+
 unsigned http_server_port(const HttpServer *server) {
-    unsigned port;
-    free(http_listener_address(server->listener, &port));
-    return port;
+    return listener_port(server->listener);
 }
 
 void http_server_drain(HttpServer *server) {
@@ -224,7 +118,7 @@ void http_server_drain(HttpServer *server) {
 }
 
 size_t http_server_connections(const HttpServer *server) {
-    return server->connection_count;
+    return listener_connections(server->listener);
 }
 
 size_t http_server_busy(const HttpServer *server) {

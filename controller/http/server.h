@@ -1,5 +1,4 @@
-/* An HTTP/1.1 server with optional TLS, made for requests that wait. Only this module knows evhttp.
- */
+/* An HTTP/1.1 server with optional TLS, made for requests that wait. */
 #pragma once
 
 #include "base/json.h"
@@ -64,10 +63,21 @@ const char *http_body(HttpExchange *exchange, size_t *size); /* does not end in 
 /* The token of an `Authorization: Bearer` header, or NULL. */
 const char *http_bearer_token(const HttpExchange *exchange);
 
+/* Whether an Accept header names exactly that type, with a q above 0. Wildcards do not count. */
+bool http_accepts(const HttpExchange *exchange, const char *media_type);
+
 /* Whoever keeps an exchange past the handler's return must call this; a later call replaces the
  * callback. `left` runs if the client goes before the answer is complete, and never from within a
- * function that writes to an exchange. The exchange is invalid once `left` runs. */
+ * function that writes to an exchange. The exchange is invalid once `left` runs. A client that has
+ * only closed its sending side has not gone. */
 void http_on_leave(HttpExchange *exchange, Callback *left, void *context);
+
+typedef void HttpDelivery(bool lost, void *context);
+
+/* Call this just before the final answer: a reply, or a stream's last event and its end. `done`
+ * runs exactly once, within about a second: on a later turn of the loop, or in http_server_free().
+ * `lost` is true only on proof that none of that answer reached the client's program. */
+void http_watch_delivery(HttpExchange *exchange, HttpDelivery *done, void *context);
 
 void http_set_header(HttpExchange *exchange, const char *name, const char *value);
 

@@ -1,45 +1,43 @@
 /* The time limit of each phase of a connection, and what happens when it is reached. */
 #include "http/server_private.h"
 
-static void refuse_slow_sender(Connection *connection) {
-    connection_doom(connection, connection->received > 0 ? HTTP_REFUSAL_SLOW : HTTP_REFUSAL_NONE);
-}
-
-static void keep_stream_alive(Connection *connection) {
-    if (connection->stalled) {
-        connection_close(connection);
-        return;
-    }
-    connection_enter(connection, PHASE_STREAMING);
-    connection->stalled = true;
-    exchange_send_comment(connection->exchange);
-}
-
-static void meet_doom(Connection *connection) {
-    if (connection->refusal)
-        connection_refuse(connection);
+static void refuse_slow_sender(HttpConnection *connection) {
+    if (connection->exchange)
+        connection_refuse(connection, HTTP_REFUSAL_SLOW);
     else
         connection_close(connection);
 }
 
+/* A client that has not even taken the previous comment has stopped reading. */
+static void keep_stream_alive(HttpConnection *connection) {
+    HttpExchange *exchange = connection->exchange;
+    uint64_t sent = net_stream_flush(connection->stream);
+    if (sent == exchange->sent_at_last_comment && net_stream_unsent(connection->stream) > 0) {
+        connection_close(connection);
+        return;
+    }
+    exchange->sent_at_last_comment = sent;
+    connection_enter(connection, PHASE_STREAMING);
+    exchange_send_comment(exchange);
+}
+
 static const struct {
     Millis limit;
-    void (*expire)(Connection *connection); /* takes it out of its place in the queue */
+    void (*expire)(HttpConnection *connection); /* takes it out of its place in the queue */
 } PHASES[PHASE_COUNT] = {
-    [PHASE_ACCEPTED] = {0, connection_adopt},
     [PHASE_IDLE] = {HTTP_IDLE_TIMEOUT, connection_close},
     [PHASE_READING] = {HTTP_REQUEST_TIMEOUT, refuse_slow_sender},
     [PHASE_HANDLING] = {NEVER, connection_close},
     [PHASE_STREAMING] = {15 * SECOND, keep_stream_alive},
     [PHASE_WRITING] = {HTTP_ANSWER_TIMEOUT, connection_close},
-    [PHASE_DOOMED] = {0, meet_doom},
+    [PHASE_CLOSING] = {NEVER, connection_close}, /* the delivery's own timer ends it */
     [PHASE_LINGERING] = {2 * SECOND, connection_close},
 };
 
 static void expire_due(void *context) {
     PhaseQueue *queue = context;
     while (queue->oldest) {
-        Phase phase = queue->oldest->phase;
+        HttpPhase phase = queue->oldest->phase;
         Millis left = queue->oldest->since + PHASES[phase].limit - clock_steady();
         if (left > 0) {
             timer_start(queue->timer, left);
@@ -50,36 +48,27 @@ static void expire_due(void *context) {
 }
 
 void http_phases_init(HttpServer *server) {
-    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+    for (HttpPhase phase = 0; phase < PHASE_COUNT; phase++)
         server->phases[phase].timer = timer_new(expire_due, &server->phases[phase]);
 }
 
-void connection_leave_phase(Connection *connection) {
+void connection_leave_phase(HttpConnection *connection) {
     PhaseQueue *queue = &connection->server->phases[connection->phase];
     DL_DELETE(queue->oldest, connection);
     queue->count--;
 }
 
-void connection_enter(Connection *connection, Phase phase) {
-    if (connection->phase == PHASE_DOOMED && phase != PHASE_LINGERING)
-        return;
+void connection_enter(HttpConnection *connection, HttpPhase phase) {
     if (connection->prev)
         connection_leave_phase(connection);
     connection->phase = phase;
-    connection->since = clock_steady();
 
     PhaseQueue *queue = &connection->server->phases[phase];
     DL_APPEND(queue->oldest, connection);
     queue->count++;
-    if (PHASES[phase].limit == 0)
-        timer_fire_before_io(queue->timer);
-    else if (PHASES[phase].limit != NEVER && !timer_running(queue->timer))
-        timer_start(queue->timer, PHASES[phase].limit);
-}
-
-void connection_doom(Connection *connection, HttpRefusal refusal) {
-    if (connection->phase >= PHASE_DOOMED)
+    if (PHASES[phase].limit == NEVER)
         return;
-    connection->refusal = refusal;
-    connection_enter(connection, PHASE_DOOMED);
+    connection->since = clock_steady();
+    if (!timer_running(queue->timer))
+        timer_start(queue->timer, PHASES[phase].limit);
 }

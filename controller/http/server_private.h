@@ -3,111 +3,100 @@
 
 #include "base/collections.h"
 #include "http/server.h"
+#include "http/server_request.h"
+#include "net/listener.h"
+#include "net/stream.h"
 
-#include <event2/buffer.h>
-#include <event2/bufferevent.h>
-#include <event2/http.h>
-#include <event2/listener.h>
-#include <openssl/ssl.h>
-
-/* evhttp knows no deadline but one for silence, so we keep our own. Each phase of a connection has
- * one time limit, which makes the phase's connections a queue in order of expiry: a change of phase
- * is two list operations, and one timer serves the whole queue. */
-typedef enum Phase {
-    PHASE_ACCEPTED,  /* evhttp is still setting it up */
+/* Each phase of a connection has one time limit, which makes the phase's connections a queue in
+ * order of expiry: a change of phase is two list operations, and one timer serves the whole queue.
+ */
+typedef enum HttpPhase {
     PHASE_IDLE,      /* between requests */
     PHASE_READING,   /* a handshake or a request is arriving */
     PHASE_HANDLING,  /* the handler has yet to answer */
     PHASE_STREAMING, /* its limit is the time between two comments */
     PHASE_WRITING,   /* a complete answer is going out */
-    PHASE_DOOMED,    /* to be refused or closed, as soon as evhttp is off the stack */
-    PHASE_LINGERING, /* refused; what it still sends is dropped, lest a reset destroy the answer */
+    PHASE_CLOSING,   /* the last answer is out, and its delivery is still being watched */
+    PHASE_LINGERING, /* what the client still sends is dropped, lest a reset destroy the answer */
     PHASE_COUNT
-} Phase;
+} HttpPhase;
 
-typedef enum HttpRefusal {
-    HTTP_REFUSAL_NONE,
-    HTTP_REFUSAL_MALFORMED,
-    HTTP_REFUSAL_METHOD,
-    HTTP_REFUSAL_HEADER_SIZE,
-    HTTP_REFUSAL_BODY_SIZE,
-    HTTP_REFUSAL_SLOW,
-    HTTP_REFUSAL_CONNECTIONS,
-    HTTP_REFUSAL_MEMORY,
-} HttpRefusal;
+typedef struct DeliveryWatch DeliveryWatch;
 
-typedef struct Connection {
-    UT_hash_handle hh; /* by `evhttp` */
-    struct Connection *prev, *next;
+typedef struct HttpConnection {
+    struct HttpConnection *prev, *next;
     HttpServer *server;
-    struct bufferevent *stream;
-    struct evhttp_connection *evhttp;
-    struct evhttp_request *request; /* from its arrival until it is answered */
-    HttpExchange *exchange;
-    Phase phase;
-    HttpRefusal refusal; /* of a doomed connection */
-    Millis since;        /* when it entered the phase */
-    size_t received;     /* bytes, since the last answer */
-    size_t cost;         /* roughly the memory that those take */
-    bool surplus;        /* accepted beyond the cap, only to be told so */
-    bool stalled;        /* nothing has gone out since the last comment */
-} Connection;
+    NetStream *stream;
+    HttpExchange *exchange;  /* from a request's first byte until it is answered */
+    DeliveryWatch *delivery; /* of the latest answer, until its outcome is known */
+    ByteBuffer pipelined;    /* input that came before the latest answer was out */
+    size_t excess_memory;    /* what its requests hold beyond their allowance */
+    Millis since;            /* when it entered the phase, if that has a limit */
+    HttpPhase phase;
+    bool surplus;    /* accepted beyond the cap, only to be told so */
+    bool keep_alive; /* another request may follow the latest answer */
+} HttpConnection;
+
+struct HttpExchange {
+    HttpConnection *connection;
+    IncomingRequest request;
+    ByteBuffer answer_headers;
+    Callback *left;
+    void *context;
+    uint64_t sent_at_last_comment;
+    Timer *probe; /* once the client's input has ended */
+    unsigned probes;
+    size_t status_line_sent; /* bytes that went ahead as probes */
+};
 
 typedef struct PhaseQueue {
-    Connection *oldest;
+    HttpConnection *oldest;
     size_t count;
     Timer *timer;
 } PhaseQueue;
 
 struct HttpServer {
     HttpServerOptions options; /* owns the name, and has no `listen` */
-    struct evhttp *evhttp;
-    struct evconnlistener *listener;
+    Listener *listener;
     SSL_CTX *tls;
-    Timer *resume_accepting;
-    Connection *connections;
-    Connection *last_flushed;
-    size_t connection_count;
-    size_t spare_connections;
-    size_t excess_cost; /* what requests take beyond their allowance */
     PhaseQueue phases[PHASE_COUNT];
+    DeliveryWatch *deliveries;
+    size_t excess_memory; /* of all connections */
     bool draining;
 };
 
 /* server.c */
-void http_server_admit(HttpServer *server, Connection *connection);
 void http_server_count_closed(HttpServer *server);
-
-/* server_listen.c */
-struct evconnlistener *http_listener_new(const char *listen, Error *error);
-char *http_listener_address(struct evconnlistener *listener, unsigned *port);
-
-/* server_tls.c */
-SSL_CTX *http_tls_new(void);
-struct bufferevent *http_tls_stream(SSL_CTX *tls);
-void http_tls_say_goodbye(struct bufferevent *stream);
 
 /* server_phase.c */
 void http_phases_init(HttpServer *server);
-void connection_enter(Connection *connection, Phase phase);
-void connection_leave_phase(Connection *connection);
-void connection_doom(Connection *connection, HttpRefusal refusal);
+void connection_enter(HttpConnection *connection, HttpPhase phase);
+void connection_leave_phase(HttpConnection *connection);
 
 /* server_connection.c */
-struct bufferevent *connection_new(HttpServer *server);
-void connection_adopt(Connection *connection);
-void connection_close(Connection *connection);
-void connection_take_request(struct evhttp_request *request, void *context);
+void connection_open(HttpServer *server, int socket, bool surplus);
+void connection_refuse(HttpConnection *connection, HttpRefusal refusal);
+void connection_finish(HttpConnection *connection); /* closes it without harm to its last answer */
+void connection_close(HttpConnection *connection);
 
-/* server_output.c */
-struct evbuffer *connection_output(const Connection *connection);
-void connection_flush(Connection *connection);
+/* server_exchange.c */
+HttpExchange *exchange_new(HttpConnection *connection);
+void exchange_free(HttpExchange *exchange);
+
+/* server_answer.c */
+const char *exchange_version(const HttpExchange *exchange); /* how each status line begins */
+void exchange_send_continue(HttpExchange *exchange);
+void exchange_send_comment(HttpExchange *exchange);
 
 /* server_refusal.c */
 const char *http_status_phrase(int status);
-void connection_refuse(Connection *connection);
+void exchange_refuse(HttpExchange *exchange, HttpRefusal refusal);
 
-/* server_exchange.c */
-void exchange_begin(Connection *connection);
-void exchange_abandon(HttpExchange *exchange);
-void exchange_send_comment(HttpExchange *exchange);
+/* server_probe.c */
+void exchange_start_probing(HttpExchange *exchange);
+
+/* server_delivery.c */
+void delivery_settle(HttpConnection *connection, bool lost); /* if one is being watched */
+bool delivery_is_pending(HttpConnection *connection);
+void delivery_settle_at_close(HttpConnection *connection);
+void deliveries_report_all(HttpServer *server);

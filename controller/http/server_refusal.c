@@ -4,13 +4,14 @@
 #include "base/duration.h"
 #include "telemetry/metrics.h"
 
-#include <event2/event.h>
-#include <string.h>
-
 static const struct {
     int status;
     const char *phrase;
 } PHRASES[] = {
+    {100, "Continue"},
+    {200, "OK"},
+    {201, "Created"},
+    {204, "No Content"},
     {400, "Bad Request"},
     {401, "Unauthorized"},
     {403, "Forbidden"},
@@ -65,19 +66,20 @@ Json *http_problem(int status, const char *code, const char *detail) {
                        {"detail", json_string(valid_detail)});
 }
 
-static char *explain(HttpRefusal refusal, const HttpServerOptions *options) {
+static char *explain(HttpRefusal refusal, const HttpServer *server) {
     switch (refusal) {
     case HTTP_REFUSAL_METHOD:
         return text_copy("the request's method is not supported");
     case HTTP_REFUSAL_HEADER_SIZE:
         return text_format("the request's header is larger than %d bytes", HTTP_MAX_HEADER);
     case HTTP_REFUSAL_BODY_SIZE:
-        return text_format("the request's body is larger than %zu bytes", options->max_body);
+        return text_format("the request's body is larger than %zu bytes", server->options.max_body);
     case HTTP_REFUSAL_SLOW:
         return text_format("the request did not arrive within %s",
                            duration_format(HTTP_REQUEST_TIMEOUT).text);
     case HTTP_REFUSAL_CONNECTIONS:
-        return text_format("all %zu connections are in use", options->max_connections);
+        return text_format("all %zu connections are in use",
+                           listener_max_connections(server->listener));
     case HTTP_REFUSAL_MEMORY:
         return text_copy("too many large requests are in progress");
     default:
@@ -85,36 +87,18 @@ static char *explain(HttpRefusal refusal, const HttpServerOptions *options) {
     }
 }
 
-static void on_refusal_written(struct bufferevent *stream, void *context) {
-    (void)context;
-    http_tls_say_goodbye(stream);
-    shutdown(bufferevent_getfd(stream), SHUT_WR);
-}
+void exchange_refuse(HttpExchange *exchange, HttpRefusal refusal) {
+    const HttpServer *server = exchange->connection->server;
+    int status = REFUSALS[refusal].status;
+    metric_add(&refusals, LABELS(server->options.name, REFUSALS[refusal].reason), 1);
 
-static void on_refused_gone(struct bufferevent *stream, short what, void *context) {
-    (void)stream, (void)what;
-    connection_close(context);
-}
-
-/* Takes the stream from evhttp, whose own refusals are HTML and are followed by a reset. */
-void connection_refuse(Connection *connection) {
-    const HttpServerOptions *options = &connection->server->options;
-    int status = REFUSALS[connection->refusal].status;
-    AUTO(free) char *detail = explain(connection->refusal, options);
-    AUTO(json_free)
-    Json *problem = http_problem(status, REFUSALS[connection->refusal].code, detail);
-    const char *body = json_text(problem);
-    metric_add(&refusals, LABELS(options->name, REFUSALS[connection->refusal].reason), 1);
-
-    struct evbuffer *output = connection_output(connection);
-    evbuffer_drain(output, evbuffer_get_length(output));
-    evbuffer_add_printf(output,
-                        "HTTP/1.1 %d %s\r\nContent-Type: application/problem+json\r\n"
-                        "Content-Length: %zu\r\nConnection: close\r\n%s\r\n%s\n",
-                        status, http_status_phrase(status), strlen(body) + 1,
-                        status == HTTP_SERVUNAVAIL ? "Retry-After: 1\r\n" : "", body);
-    bufferevent_setcb(connection->stream, NULL, on_refusal_written, on_refused_gone, connection);
-    bufferevent_enable(connection->stream, EV_READ | EV_WRITE);
-    connection_enter(connection, PHASE_LINGERING);
-    connection_flush(connection);
+    AUTO(free) char *detail = explain(refusal, server);
+    AUTO(json_free) Json *problem = http_problem(status, REFUSALS[refusal].code, detail);
+    if (status == 503)
+        http_set_header(exchange, "Retry-After", "1");
+    /* Nothing that a refused request says shapes the answer: not its version, nor that it is HEAD.
+     */
+    exchange->request.method = NULL;
+    exchange->request.is_http_1_0 = exchange->request.keep_alive = false;
+    http_reply_problem(exchange, problem);
 }

@@ -1,6 +1,6 @@
 # ROWS='claims burst' picks groups of rows; test/bench/run.sh lists them.
 
-$(BUILD)/test-bench: LDLIBS += -lcriterion -pthread
+$(BUILD)/test-bench: LDLIBS += -lcriterion -levent_extra -levent_openssl -pthread
 $(BUILD)/test-bench: $(call objects,test/bench) $(BUILD)/libsupport.a $(LIBRARY)
 	$(LINK)
 

@@ -17,6 +17,7 @@ $(BUILD)/libsupport.a: $(call objects,test/support)
 	$(AR) rcs $@ $^
 
 $(SUITES:%=$(BUILD)/test-%): LDLIBS += -lcriterion -lsqlite3 -pthread
+$(BUILD)/test-integration: LDLIBS += -levent_extra
 $(SUITES:%=$(BUILD)/test-%): $(BUILD)/test-%: $$(call objects,test/%) $(BUILD)/libsupport.a $(LIBRARY)
 	$(LINK)
 

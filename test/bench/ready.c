@@ -30,7 +30,7 @@ static void report_asking(const Server *plain, const Server *guarded) {
     const ServerUsage before = usage_now();
     double cpu = cpu_per_request(plain, (LoadTarget){port_of(plain->url), false, guarded->token},
                                  ready, "RUNNING");
-    ROW("GET /ready, CPU per request, with auth", cpu, "us", AT_MOST, 15,
+    ROW("GET /ready, CPU per request, with auth", cpu, "us", AT_MOST, 12,
         str("/healthz takes %.1f us; %.0f API calls for %d requests", least,
             usage_since(before).calls, QUESTIONS));
     ROW("GET /ready, CPU per request, with auth and TLS",

@@ -43,6 +43,13 @@ Test(limits, a_large_header_or_body_is_refused_with_the_limit) {
     ASSERT_STATUS(post(shim, repeated(" ", 16384)), 201);
 }
 
+Test(limits, a_caller_that_half_closes_gets_its_session) {
+    Server *shim = start((ServerOptions){0});
+    Raw *raw =
+        raw_send(raw_open(shim->url), str("%s\r\n", request_line("POST", "acme", "sessions")));
+    ASSERT_CONTAINS(raw_await_end(raw_half_close(raw)), "HTTP/1.1 201 Created\r\n");
+}
+
 Test(limits, deeply_nested_json_is_refused) {
     Server *shim = start((ServerOptions){0});
     Call *call = post(shim, str("{\"cpu\": %s%s}", repeated("[", 8000), repeated("]", 8000)));
@@ -52,10 +59,12 @@ Test(limits, deeply_nested_json_is_refused) {
 
 Test(limits, unfinished_requests_cannot_take_the_memory) {
     Server *shim = start((ServerOptions){0});
-    /* Were they all kept, these would take 400 MB. */
-    Raw **connections = raw_open_many(
-        shim->url, 500, str("%s%s", request_line("GET", "acme", "ready"), repeated("a:\n", 7000)));
-    EVENTUALLY(raw_count_received(connections, "too many large requests") > 400);
+    /* Were they all kept, these would take 100 MB. */
+    const char *costly =
+        str("%sX: %s\r\nContent-Length: 16384\r\n\r\n%s", request_line("POST", "acme", "sessions"),
+            repeated("x", 16000), repeated(" ", 16383));
+    Raw **connections = raw_open_many(shim->url, 3000, costly);
+    EVENTUALLY(raw_count_received(connections, "too many large requests") > 2000);
     assert_serves(shim);
 }
 

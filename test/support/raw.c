@@ -1,11 +1,13 @@
 #include "support/raw.h"
 
+#include "net/tls.h"
 #include "support/fixture.h"
 #include "support/scratch.h"
 #include "support/wait.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <netinet/tcp.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -13,12 +15,16 @@
 
 struct Raw {
     int socket;
+    SSL *tls;
     bool ended;
     char *text;
     size_t size;
 };
 
 void raw_close(Raw *raw) {
+    if (raw->tls)
+        tls_send_close_notify(raw->tls);
+    SSL_free(TAKE(raw->tls));
     if (raw->socket >= 0)
         close(raw->socket);
     raw->socket = -1;
@@ -53,9 +59,37 @@ Raw *raw_open(const char *url) {
     return raw;
 }
 
+Raw *raw_start_tls(Raw *raw) {
+    SSL_CTX *settings = allocated(SSL_CTX_new(TLS_client_method()));
+    raw->tls = allocated(SSL_new(settings));
+    SSL_CTX_free(settings);
+    fcntl(raw->socket, F_SETFL, O_NONBLOCK);
+    SSL_set_fd(raw->tls, raw->socket);
+    EVENTUALLY(SSL_connect(raw->tls) == 1);
+    return raw;
+}
+
+Raw *raw_half_close(Raw *raw) {
+    if (raw->tls)
+        tls_send_close_notify(raw->tls);
+    shutdown(raw->socket, SHUT_WR);
+    return raw;
+}
+
+void raw_reset(Raw *raw) {
+    SSL_free(TAKE(raw->tls));
+    setsockopt(raw->socket, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+    raw_close(raw);
+}
+
+void raw_delay_ack(Raw *raw) {
+    setsockopt(raw->socket, IPPROTO_TCP, TCP_QUICKACK, &(int){0}, sizeof(int));
+}
+
 /* The number of bytes sent, or -1 if the connection has broken. */
 static ssize_t send_some(const Raw *raw, const char *text) {
-    ssize_t sent = send(raw->socket, text, strlen(text), MSG_DONTWAIT | MSG_NOSIGNAL);
+    ssize_t sent = raw->tls ? tls_write(raw->tls, text, strlen(text))
+                            : send(raw->socket, text, strlen(text), MSG_DONTWAIT | MSG_NOSIGNAL);
     return sent < 0 && errno == EAGAIN ? 0 : sent;
 }
 
@@ -74,7 +108,8 @@ Raw *raw_send(Raw *raw, const char *text) {
 const char *raw_text(Raw *raw) {
     char piece[16384];
     ssize_t size;
-    while ((size = recv(raw->socket, piece, sizeof piece, MSG_DONTWAIT)) > 0) {
+    while ((size = raw->tls ? tls_read(raw->tls, piece, sizeof piece)
+                            : recv(raw->socket, piece, sizeof piece, MSG_DONTWAIT)) > 0) {
         raw->text = memory_resize(raw->text, raw->size + (size_t)size + 1, 1);
         memcpy(raw->text + raw->size, piece, (size_t)size);
         raw->size += (size_t)size;

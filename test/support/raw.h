@@ -13,6 +13,18 @@ void allow_many_sockets(void);
 Raw *raw_open(const char *url);
 void raw_close(Raw *raw);
 
+/* Makes a TLS handshake, and trusts any certificate. Returns the same connection. */
+Raw *raw_start_tls(Raw *raw);
+
+/* Closes only the sending side. Returns the same connection. */
+Raw *raw_half_close(Raw *raw);
+
+/* Closes with a reset instead of a FIN. */
+void raw_reset(Raw *raw);
+
+/* Has the kernel put off its next acknowledgement, as it does in a lively exchange. */
+void raw_delay_ack(Raw *raw);
+
 /* Sends as much as the kernel takes at once. Returns false if the connection has broken. */
 bool raw_offer(Raw *raw, const char *text);
 

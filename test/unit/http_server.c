@@ -1,133 +1,9 @@
-#include "http/server.h"
-
-#include "base/log.h"
-#include "support/raw.h"
-#include "support/scratch.h"
-#include "support/wait.h"
+/* The server's answers, and its limits on connections and memory. */
+#include "unit/http_fixture.h"
 
 #include <string.h>
 
-enum {
-    MAX_BODY = 1000,
-    MAX_CONNECTIONS = 40
-};
-
-#define GET(path) "GET " path " HTTP/1.1\r\nHost: test\r\n\r\n"
-#define POST(headers) "POST /echo HTTP/1.1\r\n" headers "\r\n"
-
-static HttpServer *server;
-static HttpExchange *waiting; /* the latest */
-static size_t handled, departures;
-
-static void on_leave(void *context) {
-    (void)context;
-    departures++;
-}
-
-static void handle(HttpExchange *exchange, void *context) {
-    (void)context;
-    handled++;
-    if (text_equal(http_path(exchange), "/echo")) {
-        size_t size;
-        const char *body = http_body(exchange, &size);
-        AUTO(free)
-        char *echo = text_format("<%s|%s|%s|%.*s>", http_method(exchange), http_query(exchange),
-                                 text_or(http_bearer_token(exchange), ""), (int)size, body);
-        http_reply(exchange, 200, "text/plain", echo);
-        return;
-    }
-    waiting = exchange;
-    http_on_leave(exchange, on_leave, NULL);
-    if (text_equal(http_path(exchange), "/stream"))
-        http_stream_begin(exchange);
-}
-
-static void start_server(void) {
-    log_configure(LOG_LEVEL_ERROR, LOG_FORMAT_TEXT);
-    Error error;
-    server = http_server_new(&(HttpServerOptions){.name = "api",
-                                                  .listen = "127.0.0.1:0",
-                                                  .max_body = MAX_BODY,
-                                                  .max_connections = MAX_CONNECTIONS,
-                                                  .handler = handle},
-                             &error);
-}
-
-static void stop_server(void) {
-    http_server_free(TAKE(server));
-    scratch_release_all();
-}
-
-TestSuite(http_server, .init = start_server, .fini = stop_server);
-
-static Raw *sent(const char *request) {
-    return raw_send(raw_open(str(":%u", http_server_port(server))), request);
-}
-
-static Raw *parked(const char *request) {
-    size_t before = handled;
-    Raw *raw = sent(request);
-    EVENTUALLY(handled > before);
-    return raw;
-}
-
-static void assert_refused(Raw *raw, int status, const char *code) {
-    const char *answer = raw_await_end(raw);
-    cr_assert(text_after(answer, str("HTTP/1.1 %d ", status)), "%s", answer);
-    ASSERT_CONTAINS(answer, "Content-Type: application/problem+json\r\n");
-    ASSERT_TEXT(JSON_STRING(scratch_json(strstr(answer, "\r\n\r\n")), "code"), code);
-}
-
-Test(http_server, shows_the_handler_the_request_as_it_was_sent) {
-    raw_await(sent("DELETE /echo?a=%20 HTTP/1.1\r\nauthorization: bearer  x.y\r\n\r\n"),
-              "<DELETE|a=%20|x.y|>");
-    raw_await(sent(POST("Authorization: Basic x\r\nTransfer-Encoding: chunked\r\n") "2\r\nab\r\n"
-                                                                                    "0\r\n\r\n"),
-              "<POST|||ab>");
-}
-
-Test(http_server, invites_a_body_that_fits) {
-    Raw *raw = sent(POST("Expect: 100-continue\r\nContent-Length: 1000\r\n"));
-    raw_await(raw, "100 Continue");
-    raw_await(raw_send(raw, repeated("x", MAX_BODY)), "xx>");
-}
-
-Test(http_server, refuses_a_large_body_without_waiting_for_it) {
-    assert_refused(sent(POST("Content-Length: 1001\r\n")), 413, "too_large");
-    assert_refused(sent(POST("Expect: 100-continue\r\nContent-Length: 9999999999\r\n")), 413,
-                   "too_large");
-    assert_refused(sent(POST("Transfer-Encoding: chunked\r\n") "3e9\r\n"), 413, "too_large");
-    assert_refused(sent(str(POST("Transfer-Encoding: chunked\r\n") "%s", repeated("0", 50000))),
-                   413, "too_large");
-    ASSERT_COUNT(handled, 0);
-}
-
-Test(http_server, refusal_survives_a_client_that_keeps_sending) {
-    assert_refused(sent(str(POST("Content-Length: 500000\r\n") "%s", repeated("x", 500000))), 413,
-                   "too_large");
-}
-
-Test(http_server, refuses_a_large_header) {
-    raw_await(sent(str(POST("X: %s\r\n"), repeated("x", HTTP_MAX_HEADER - 100))), "200 OK");
-    assert_refused(sent(str(POST("X: %s\r\n"), repeated("x", HTTP_MAX_HEADER))), 431, "too_large");
-    assert_refused(sent(str("GET /%s", repeated("x", HTTP_MAX_HEADER))), 431, "too_large");
-}
-
-Test(http_server, refuses_a_request_that_is_malformed_or_could_hide_another) {
-    static const char *const CASES[] = {
-        "noise\r\n\r\n",
-        POST("Content-Length: -1\r\n"),
-        POST("Content-Length: 0\r\nContent-Length: 36\r\n") GET("/echo"),
-        POST("Content-Length : 36\r\n") GET("/echo"),
-        POST("Transfer-Encoding: gzip, chunked\r\n") "0\r\n\r\n",
-        POST("Transfer-Encoding: chunked\r\nContent-Length: 41\r\n") "0\r\n\r\n" GET("/echo"),
-        "HEAD /echo HTTP/1.1\r\nContent-Length: 36\r\n\r\n" GET("/echo"),
-    };
-    for (size_t i = 0; i < COUNT_OF(CASES); i++)
-        assert_refused(sent(CASES[i]), 400, "invalid_request");
-    assert_refused(sent("BREW /echo HTTP/1.1\r\n\r\n"), 501, "invalid_request");
-    ASSERT_COUNT(handled, 0);
-}
+HTTP_SUITE(http_server);
 
 Test(http_server, answers_head_with_a_length_and_no_body) {
     const char *answers = raw_await(sent("HEAD /echo HTTP/1.1\r\n\r\n" GET("/echo")), "<GET");
@@ -147,11 +23,36 @@ Test(http_server, answers_pipelined_requests_in_order) {
     ASSERT_COUNT(occurrences(raw_await(raw, "|last|"), "200 OK"), 3004);
 }
 
-Test(http_server, notices_a_client_that_leaves_while_it_waits) {
-    raw_close(parked(GET("/wait")));
-    raw_close(parked(GET("/stream")));
-    EVENTUALLY(departures == 2);
-    ASSERT_COUNT(http_server_busy(server), 0);
+Test(http_server, sends_a_large_answer_at_the_pace_of_its_reader) {
+    FOR_PLAIN_AND_TLS {
+        Raw *raw = parked(GET("/wait") GET("/echo"));
+        http_reply(waiting, 200, NULL, repeated("x", 1000000));
+        CONSISTENTLY(50, http_server_busy(server) == 1 && handled == 1);
+        cr_assert(contains(raw_await(raw, "<GET"), repeated("x", 1000000)));
+    }
+}
+
+Test(http_server, keeps_a_connection_only_if_the_client_wants_that) {
+    Raw *raw = sent("GET /echo HTTP/1.0\r\nConnection: Keep-Alive\r\n\r\n");
+    ASSERT_CONTAINS(raw_await(raw, "<GET"), "Connection: keep-alive\r\n");
+    ASSERT_CONTAINS(raw_await_end(raw_send(raw, "GET /echo?2 HTTP/1.0\r\n\r\n")), "|2|");
+
+    raw = sent(POST("Connection: TE, close\r\n") GET("/echo"));
+    ASSERT_COUNT(occurrences(raw_await_end(raw), "200 OK"), 1);
+}
+
+Test(http_server, asks_for_a_bearer_unless_the_handler_has_its_own_challenge) {
+    Json *problem = scratch_tree(http_problem(401, "unauthenticated", NULL));
+    Raw *raw = parked(GET("/wait"));
+    http_reply_problem(waiting, problem);
+    raw_await(raw, "WWW-Authenticate: Bearer\r\n");
+
+    raw = parked(GET("/wait"));
+    http_set_header(waiting, "Allow", "GET");
+    http_set_header(waiting, "www-authenticate", "Basic");
+    http_set_header(waiting, "WWW-Authenticate", "Bearer realm=\"x\"");
+    http_reply_problem(waiting, problem);
+    raw_await(raw, "\r\nAllow: GET\r\nWWW-Authenticate: Bearer realm=\"x\"\r\nContent-Type");
 }
 
 Test(http_server, tells_open_exchanges_when_it_is_freed) {
@@ -244,13 +145,17 @@ Test(http_server, silent_connections_give_way_to_a_newcomer) {
 }
 
 Test(http_server, bounds_the_memory_of_all_unfinished_requests_together) {
-    const char *costly = str("GET /echo HTTP/1.1\r\n%s", repeated("a:\n", 7000));
-    Raw *raws[30];
-    for (size_t i = 0; i < COUNT_OF(raws); i++)
+    http_fixture_restart(false, 1000000);
+    const char *costly = str(POST("Content-Length: 1000000\r\n") "%s", repeated("x", 999999));
+    Raw *raws[MAX_CONNECTIONS / 2 + 1] = {0};
+    for (size_t i = 0; i < MAX_CONNECTIONS / 2; i++)
         raws[i] = sent(costly);
-    size_t next = 0;
-    EVENTUALLY(contains(raw_text(raws[next++ % COUNT_OF(raws)]), "too many large requests"));
+    EVENTUALLY(raw_count_received(raws, "too many large requests") > 0);
     cr_assert(is_served());
+
+    raw_close_many(raws);
+    EVENTUALLY(http_server_connections(server) == 0);
+    raw_await(raw_send(sent(costly), "y"), "xy>");
 }
 
 Test(http_server, says_why_it_cannot_listen) {

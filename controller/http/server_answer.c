@@ -1,0 +1,159 @@
+/* Writes answers: whole ones, and streams of events. */
+#include "http/server_private.h"
+
+#include "http/server_headers.h"
+
+#include <string.h>
+#include <time.h>
+
+enum {
+    MAX_STREAM_BACKLOG = 32 * 1024 /* beyond what the kernel holds for the client */
+};
+
+#define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static void write_texts(const HttpExchange *exchange, const char *const texts[]) {
+    for (; *texts; texts++)
+        net_stream_write(exchange->connection->stream, *texts, strlen(*texts));
+}
+
+static size_t total_length(const char *const texts[]) {
+    size_t length = 0;
+    for (; *texts; texts++)
+        length += strlen(*texts);
+    return length;
+}
+
+static const char *date_header(void) {
+    static char header[64];
+    static time_t made_at;
+    time_t now = time(NULL);
+    if (now != made_at)
+        strftime(header, sizeof header, "Date: %a, %d %b %Y %H:%M:%S GMT\r\n",
+                 gmtime_r(&now, &(struct tm){0}));
+    made_at = now;
+    return header;
+}
+
+static bool is_head(const HttpExchange *exchange) {
+    return text_equal(exchange->request.method, "HEAD");
+}
+
+const char *exchange_version(const HttpExchange *exchange) {
+    return exchange->request.is_http_1_0 ? "HTTP/1.0 " : "HTTP/1.1 ";
+}
+
+static void write_status_line(HttpExchange *exchange, int status) {
+    const char code[] = {(char)('0' + status / 100), (char)('0' + status / 10 % 10),
+                         (char)('0' + status % 10), ' ', '\0'};
+    write_texts(exchange, TEXTS(exchange_version(exchange) + exchange->status_line_sent, code,
+                                text_or(http_status_phrase(status), ""), "\r\n"));
+    exchange->status_line_sent = 0;
+}
+
+void exchange_send_continue(HttpExchange *exchange) {
+    write_status_line(exchange, 100);
+    write_texts(exchange, TEXTS("\r\n"));
+}
+
+static const char *connection_header(const HttpExchange *exchange) {
+    if (!exchange->request.keep_alive || exchange->connection->server->draining)
+        return "Connection: close\r\n";
+    return exchange->request.is_http_1_0 ? "Connection: keep-alive\r\n" : "";
+}
+
+/* `framing` is the line that tells where the body ends, or "". */
+static void write_head(HttpExchange *exchange, int status, const char *framing) {
+    write_status_line(exchange, status);
+    for (HeaderField field = {0}; headers_next(&exchange->answer_headers, &field);)
+        write_texts(exchange, TEXTS(field.name, ": ", field.value, "\r\n"));
+    write_texts(exchange, TEXTS(date_header(), framing, connection_header(exchange), "\r\n"));
+    buffer_clear(&exchange->answer_headers);
+}
+
+static void end_exchange(HttpExchange *exchange) {
+    HttpConnection *connection = exchange->connection;
+    connection->keep_alive = exchange->request.keep_alive && !connection->server->draining;
+    connection_enter(connection, PHASE_WRITING);
+    exchange_free(TAKE(connection->exchange));
+}
+
+void http_set_header(HttpExchange *exchange, const char *name, const char *value) {
+    headers_set(&exchange->answer_headers, name, value);
+}
+
+static void reply(HttpExchange *exchange, int status, const char *type, const char *const body[]) {
+    bool has_body = status != 204 && status != 304;
+    char framing[48] = "";
+    if (has_body)
+        TEXT_PRINT(framing, "Content-Length: %zu\r\n", total_length(body));
+    if (type)
+        http_set_header(exchange, "Content-Type", type);
+    write_head(exchange, status, framing);
+    if (has_body && !is_head(exchange))
+        write_texts(exchange, body);
+    end_exchange(exchange);
+}
+
+void http_reply(HttpExchange *exchange, int status, const char *type, const char *body) {
+    reply(exchange, status, type, TEXTS(body));
+}
+
+void http_reply_json(HttpExchange *exchange, int status, Json *body) {
+    reply(exchange, status, "application/json", TEXTS(json_text(body), "\n"));
+}
+
+void http_reply_problem(HttpExchange *exchange, Json *problem) {
+    int status = (int)JSON_INT(problem, "status");
+    if (status == 401 && !headers_find(&exchange->answer_headers, "WWW-Authenticate"))
+        http_set_header(exchange, "WWW-Authenticate", "Bearer");
+    reply(exchange, status, "application/problem+json", TEXTS(json_text(problem), "\n"));
+}
+
+/* HTTP/1.0 has no chunks, so there a stream ends with its connection. */
+void http_stream_begin(HttpExchange *exchange) {
+    bool chunked = !exchange->request.is_http_1_0;
+    exchange->request.keep_alive &= chunked;
+    http_set_header(exchange, "Content-Type", "text/event-stream");
+    http_set_header(exchange, "Cache-Control", "no-store");
+    http_set_header(exchange, "X-Accel-Buffering", "no");
+    write_head(exchange, 200, chunked ? "Transfer-Encoding: chunked\r\n" : "");
+    /* Thousands of streams may be open, and a bearer token alone takes a kilobyte. */
+    buffer_clear(&exchange->request.headers);
+    connection_enter(exchange->connection, PHASE_STREAMING);
+}
+
+/* An empty chunk ends the stream. */
+static void write_chunk(HttpExchange *exchange, const char *const texts[]) {
+    if (is_head(exchange)) {
+        write_texts(exchange, TEXTS("")); /* the connection goes on when a write has drained */
+    } else if (exchange->request.is_http_1_0) {
+        write_texts(exchange, texts);
+    } else {
+        char size_line[24];
+        TEXT_PRINT(size_line, "%zx\r\n", total_length(texts));
+        write_texts(exchange, TEXTS(size_line));
+        write_texts(exchange, texts);
+        write_texts(exchange, TEXTS("\r\n"));
+    }
+}
+
+static void write_to_stream(HttpExchange *exchange, const char *const texts[]) {
+    NetStream *stream = exchange->connection->stream;
+    if (net_stream_unsent(stream) > MAX_STREAM_BACKLOG)
+        net_stream_abort(stream);
+    write_chunk(exchange, texts);
+}
+
+void http_stream_event(HttpExchange *exchange, const char *name, const char *one_line) {
+    write_to_stream(exchange, TEXTS("event: ", name, "\ndata: ", one_line, "\n\n"));
+}
+
+void exchange_send_comment(HttpExchange *exchange) {
+    write_to_stream(exchange, TEXTS(": waiting\n\n"));
+}
+
+void http_stream_end(HttpExchange *exchange) {
+    write_chunk(exchange, TEXTS(""));
+    end_exchange(exchange);
+}

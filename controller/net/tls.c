@@ -1,0 +1,87 @@
+#include "net/tls.h"
+
+#include "base/pem.h"
+
+#include <errno.h>
+#include <openssl/err.h>
+
+DEFINE_AUTO(SSL_CTX, SSL_CTX_free)
+
+SSL_CTX *tls_context_new(void) {
+    SSL_CTX *tls = allocated(SSL_CTX_new(TLS_server_method()));
+    SSL_CTX_set_min_proto_version(tls, TLS1_2_VERSION);
+    SSL_CTX_set_cipher_list(tls, "ECDHE+AESGCM:ECDHE+CHACHA20");
+    /* A FIN without a close_notify counts as the end of input: our protocols frame their messages,
+     * so they notice one that is cut short. */
+    SSL_CTX_set_options(tls, SSL_OP_NO_RENEGOTIATION | SSL_OP_IGNORE_UNEXPECTED_EOF);
+    SSL_CTX_set_mode(tls, SSL_MODE_RELEASE_BUFFERS | SSL_MODE_ENABLE_PARTIAL_WRITE |
+                              SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
+    SSL_CTX_set_session_cache_mode(tls, SSL_SESS_CACHE_OFF); /* tickets cost us no memory */
+    SSL_CTX_set_num_tickets(tls, 1);
+    return tls;
+}
+
+static bool use_pair(SSL_CTX *tls, const char *chain, const char *key_pem, Error *error) {
+    AUTO(certificates_free) Certificates *certificates = pem_read_certificates(chain, error);
+    if (!certificates)
+        return FAIL_WITHIN(error, "the certificate");
+    AUTO(EVP_PKEY_free) EVP_PKEY *key = pem_read_private_key(key_pem, error);
+    if (!key)
+        return FAIL_WITHIN(error, "the certificate's key");
+    AUTO(X509_free) X509 *leaf = sk_X509_shift(certificates);
+    return SSL_CTX_use_cert_and_key(tls, leaf, key, certificates, 1) == 1 ||
+           FAIL(error, "the certificate and its key cannot be used: %s", openssl_take_error());
+}
+
+SSL_CTX *tls_context_with_certificate(const char *chain, const char *key, Error *error) {
+    AUTO(SSL_CTX_free) SSL_CTX *tls = tls_context_new();
+    return use_pair(tls, chain, key, error) ? TAKE(tls) : NULL;
+}
+
+SSL *tls_accept(SSL_CTX *context, int socket) {
+    SSL *session = allocated(SSL_new(context));
+    BIO *transport = allocated(BIO_new_socket(socket, BIO_NOCLOSE));
+    SSL_set_bio(session, transport, transport);
+    SSL_set_accept_state(session);
+    return session;
+}
+
+/* OpenSSL has one queue of errors for the thread, and takes a leftover for this call's failure. */
+static void forget_errors(void) {
+    if (ERR_peek_error())
+        ERR_clear_error();
+}
+
+static ssize_t fail_like_a_socket(const SSL *session) {
+    int cause = errno;
+    int kind = SSL_get_error(session, 0);
+    forget_errors();
+    if (kind == SSL_ERROR_WANT_READ || kind == SSL_ERROR_WANT_WRITE)
+        errno = EAGAIN;
+    else
+        errno = cause && cause != EAGAIN ? cause : EPROTO;
+    return kind == SSL_ERROR_ZERO_RETURN ? 0 : -1;
+}
+
+ssize_t tls_read(SSL *session, char *data, size_t size) {
+    size_t count;
+    forget_errors();
+    errno = 0;
+    return SSL_read_ex(session, data, size, &count) ? (ssize_t)count : fail_like_a_socket(session);
+}
+
+ssize_t tls_write(SSL *session, const char *data, size_t size) {
+    size_t count;
+    forget_errors();
+    errno = 0;
+    if (SSL_write_ex(session, data, size, &count))
+        return (ssize_t)count;
+    fail_like_a_socket(session);
+    return -1;
+}
+
+void tls_send_close_notify(SSL *session) {
+    if (SSL_is_init_finished(session) && !(SSL_get_shutdown(session) & SSL_SENT_SHUTDOWN))
+        SSL_shutdown(session);
+    forget_errors();
+}
