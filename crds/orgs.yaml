@@ -252,6 +252,14 @@ spec:
                 version:
                   description: The hash of the effective template, which new sessions' workers carry.
                   type: string
+                versionAlias:
+                  description: >-
+                    Present if hotpool 0.1.0 gave the org's template another version, which the org
+                    keeps so that its workers stay current.
+                  type: object
+                  properties:
+                    hash: {type: string, description: The hash of the template.}
+                    version: {type: string, description: The version that stands for it.}
                 workers:
                   description: All of the org's pods, starting and terminating ones included.
                   type: integer

@@ -1,7 +1,5 @@
 #include "model/org.h"
 
-#include "model/template.h"
-
 Org *org_new(Pool *pool, const char *name, const char *uid) {
     Org *org = NEW(Org, .key = text_format("%s/%s", pool->key, uid), .name = text_copy(name),
                    .uid = uid_of(uid), .pool = pool);
@@ -81,6 +79,8 @@ void org_decode(Org *org, Json *object, Millis now) {
     spec_clear(&org->spec);
     free(org->last_failure);
     org->last_failure = decode_failure(JSON_AT(object, "status", "lastFailure"));
+    org->version_alias = version_alias_decode(JSON_AT(object, "status", "versionAlias"));
+    TEXT_SET(org->status_version.text, JSON_STRING(object, "status", "version"));
     org->exists = object;
     org->gone = !object;
     if (!object) {
@@ -103,7 +103,7 @@ void org_resolve(Org *org, const char *public_key) {
     const Pool *pool = org->pool;
     bool usable =
         org->exists && pool->exists && !org->spec.problem && !pool->spec.problem && public_key;
-    org->version = usable ? template_version(org, public_key) : (Version){""};
+    org->version = usable ? version_alias_resolve(org, public_key) : (Version){""};
     org->profile = profile_or(org->spec.profile, pool->spec.profile);
     org->ttl = org->spec.ttl == TTL_INHERITED ? pool->spec.ttl : org->spec.ttl;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/pool.h"
+#include "model/version_alias.h"
 #include "model/worker.h"
 
 enum {
@@ -63,6 +64,8 @@ struct Org {
 
     Millis active_at;           /* when it last had a session */
     StartFailure *last_failure; /* from its status; NULL if there is none */
+    Version status_version;
+    VersionAlias version_alias;
 
     void *userdata;   /* for whoever listens to the fleet */
     Org *prev, *next; /* in the pool */

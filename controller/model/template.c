@@ -2,6 +2,7 @@
 
 #include "base/crypto.h"
 #include "model/env.h"
+#include "model/template_prune.h"
 
 Json *template_container(Json *template) {
     return json_item(JSON_AT(template, "spec", "containers"), 0);
@@ -76,23 +77,34 @@ static Json *overlay(const Org *org, Json *own) {
 Json *template_build(const Org *org, const char *public_key) {
     AUTO(json_free) Json *own = own_variables(org, public_key);
     Json *template = overlay(org, own);
+    template_prune(template);
     drop_profile(template_container(template));
     JSON_FOREACH(variable, own)
         add_missing(template_container(template), variable);
     return template;
 }
 
-Version template_version(const Org *org, const char *public_key) {
+static Version hash(const Org *org, bool pruned, const char *salt) {
     const Pool *pool = org->pool;
     AUTO(json_free) Json *own = own_variables(org, "");
     AUTO(json_free) Json *template = overlay(org, own);
+    if (pruned)
+        template_prune(template);
     drop_profile(template_container(template));
     AUTO(json_free) Json *sorted = json_sorted(template);
-    Hex256 hash =
+    Hex256 digest =
         SHA256_OF(json_text(sorted), text_or(pool->spec.activate_hook, ""),
                   text_or(pool->spec.reset_hook, ""), text_or(pool->meta.restarted_at, ""),
-                  text_or(org->meta.restarted_at, ""), public_key);
+                  text_or(org->meta.restarted_at, ""), salt);
     Version version;
-    TEXT_SET(version.text, hash.text);
+    TEXT_SET(version.text, digest.text);
     return version;
+}
+
+Version template_version(const Org *org, const char *salt) {
+    return hash(org, true, salt);
+}
+
+Version template_unpruned_version(const Org *org, const char *salt) {
+    return hash(org, false, salt);
 }

@@ -11,4 +11,7 @@ Json *template_container(Json *template);
 
 /* Changes whenever running workers would differ from new ones, other than in size. Workers carry
  * it, so the way it is computed must never change: that would outdate them all. */
-Version template_version(const Org *org, const char *public_key);
+Version template_version(const Org *org, const char *salt);
+
+/* The same with the template's nulls and empty values left in, which is how 0.1.0 computed it. */
+Version template_unpruned_version(const Org *org, const char *salt);

@@ -160,6 +160,7 @@ Millis status_write_org(const char *key, void *context) {
     draft_condition(&draft, "Ready", org_ready_condition(org));
     json_set(draft.status, "state", json_string(readiness_name(readiness_of(org, clock_wall()))));
     json_set(draft.status, "version", json_string(text_or(org->version.text, NULL)));
+    json_set(draft.status, "versionAlias", version_alias_encode(&org->version_alias));
     json_set(draft.status, "lastFailure", encode_failure(leader_start_failure(org)));
     draft_org_policies(&draft, org);
     draft_activity(&draft, org);
