@@ -86,6 +86,8 @@ static void free_worker(void *worker) {
 }
 
 PatchBaseline *baseline_new(size_t workers) {
+    static Pool pool; /* a patch depends on its pool's settings, here the defaults */
+    static Org org = {.pool = &pool};
     static unsigned count;
     const char *prefix = str("bare%u", count++);
     seed_orgs(prefix, 1, NULL);
@@ -95,7 +97,7 @@ PatchBaseline *baseline_new(size_t workers) {
     baseline->workers = scratch_keep(memory_zeroed(workers, sizeof(Worker *)), free);
     Json *pods = api_list(PODS, str("hotpool.dev/org=%s-0", prefix));
     JSON_FOREACH(pod, pods) {
-        Worker *worker = scratch_keep(NEW(Worker, .org = NULL), free_worker);
+        Worker *worker = scratch_keep(NEW(Worker, .org = &org), free_worker);
         worker_decode(worker, pod, clock_wall());
         baseline->workers[baseline->count++] = worker;
     }
