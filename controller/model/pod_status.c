@@ -1,5 +1,7 @@
 #include "model/pod_status.h"
 
+#include "model/pod_exit.h"
+
 #include <inttypes.h>
 
 static void set_reason(PodStatus *pod_status, const char *reason, const char *message) {
@@ -7,31 +9,22 @@ static void set_reason(PodStatus *pod_status, const char *reason, const char *me
     text_replace(&pod_status->message, message);
 }
 
-/* The first container, init containers included, whose state passes the test. */
-static Json *find_container(Json *status, bool (*test)(Json *state)) {
+/* The `waiting` state of the first container that cannot be started, or NULL. */
+static Json *find_stuck(Json *status) {
     static const char *const LISTS[] = {"initContainerStatuses", "containerStatuses"};
     for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
         Json *containers = JSON_AT(status, LISTS[i]);
-        JSON_FOREACH(container, containers)
-            if (test(JSON_AT(container, "state")))
-                return container;
+        JSON_FOREACH(container, containers) {
+            const char *reason = JSON_STRING(container, "state", "waiting", "reason");
+            if (reason && !text_equal(reason, "ContainerCreating") &&
+                !text_equal(reason, "PodInitializing"))
+                return JSON_AT(container, "state", "waiting");
+        }
     }
     return NULL;
 }
 
-static bool has_failed(Json *state) {
-    return JSON_INT(state, "terminated", "exitCode") != 0;
-}
-
-static bool is_stuck(Json *state) {
-    const char *reason = JSON_STRING(state, "waiting", "reason");
-    return reason && !text_equal(reason, "ContainerCreating") &&
-           !text_equal(reason, "PodInitializing");
-}
-
-static void explain_exit(PodStatus *pod_status, Json *status, Json *own) {
-    Json *container =
-        JSON_AT(own, "state", "terminated") ? own : find_container(status, has_failed);
+static void explain_exit(PodStatus *pod_status, Json *status, Json *container) {
     Json *end = JSON_AT(container, "state", "terminated");
     if (JSON_STRING(status, "reason") || !end) {
         set_reason(pod_status, text_or(JSON_STRING(status, "reason"), "Failed"),
@@ -50,7 +43,7 @@ static void explain_exit(PodStatus *pod_status, Json *status, Json *own) {
 
 static void explain_wait(PodStatus *pod_status, Json *status, Json *own) {
     Json *scheduled = json_find(JSON_AT(status, "conditions"), "type", "PodScheduled");
-    Json *stuck = JSON_AT(find_container(status, is_stuck), "state", "waiting");
+    Json *stuck = find_stuck(status);
     pod_status->stuck = stuck;
     if (stuck)
         set_reason(pod_status, JSON_STRING(stuck, "reason"), JSON_STRING(stuck, "message"));
@@ -90,5 +83,9 @@ void pod_status_decode(PodStatus *pod_status, Json *pod, const char *container, 
     pod_status->exited = JSON_AT(own, "state", "terminated") || text_equal(phase, "Failed") ||
                          text_equal(phase, "Succeeded");
     decode_readiness(pod_status, status, now);
-    (pod_status->exited ? explain_exit : explain_wait)(pod_status, status, own);
+    pod_status->has_dead_container = *container && pod_has_dead_container(pod, pod_status->ready);
+    if (pod_status->exited || pod_status->has_dead_container)
+        explain_exit(pod_status, status, pod_first_failed_container(pod, container));
+    else
+        explain_wait(pod_status, status, own);
 }

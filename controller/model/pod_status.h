@@ -8,6 +8,7 @@ typedef struct PodStatus {
     bool ready;
     bool was_ready;
     bool exited;
+    bool has_dead_container; /* even if the worker runs, the pod will never be Ready again */
     bool terminating;
     bool resized; /* its resources differ from its profile */
     bool stuck;   /* a container cannot be started, and waiting alone may not help */
@@ -18,5 +19,6 @@ typedef struct PodStatus {
     char *message;
 } PodStatus;
 
-/* Updates all but `resized`. `container` names the worker among the pod's containers. */
+/* Updates all but `resized`. `container` names the worker among the pod's containers; it is
+ * empty for a pod whose containers are all restarted. */
 void pod_status_decode(PodStatus *pod_status, Json *pod, const char *container, Millis now);

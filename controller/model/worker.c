@@ -8,6 +8,7 @@
 #define ALL(key) \
     { key, NULL }
 #define CONTAINER_STATUS JSON_FIELDS(ALL("name"), ALL("state"))
+#define CONTAINER_SPEC ALL("name"), ALL("restartPolicy"), ALL("restartPolicyRules")
 
 // clang-format off
 const JsonFieldMask WORKER_FIELD_MASK[] = {
@@ -16,7 +17,8 @@ const JsonFieldMask WORKER_FIELD_MASK[] = {
                          ALL("labels"), ALL("annotations"),
                          {"ownerReferences", JSON_FIELDS(ALL("kind"), ALL("uid"))})},
     {"spec", JSON_FIELDS(ALL("nodeName"),
-                     {"containers", JSON_FIELDS(ALL("name"), ALL("resources"),
+                     {"initContainers", JSON_FIELDS(CONTAINER_SPEC)},
+                     {"containers", JSON_FIELDS(CONTAINER_SPEC, ALL("resources"),
                                             {"ports", JSON_FIELDS(ALL("containerPort"))})})},
     {"status", JSON_FIELDS(ALL("phase"), ALL("reason"), ALL("message"), ALL("podIP"),
                        {"conditions", JSON_FIELDS(ALL("type"), ALL("status"), ALL("reason"),
@@ -90,6 +92,9 @@ void worker_decode(Worker *worker, Json *pod, Millis now) {
     worker->pod_status.resized = !has_profile(resources, "requests", worker->profile) ||
                                  !has_profile(resources, "limits", worker->profile);
     pod_status_decode(&worker->pod_status, pod, name, now);
+    /* A session may still be getting its answers, so it is left to finish. */
+    worker->pod_status.exited |=
+        worker->pod_status.has_dead_container && worker->lifecycle.state != WORKER_HOT;
 }
 
 void worker_free(Worker *worker) {

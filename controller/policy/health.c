@@ -11,7 +11,8 @@ Millis health_unready_from(const Worker *worker) {
 
 bool health_is_good(const Worker *worker, Millis now) {
     const PodStatus *pod_status = &worker->pod_status;
-    if (worker_is_leaving(worker) || pod_status->resized || !worker->ip)
+    if (worker_is_leaving(worker) || pod_status->has_dead_container || pod_status->resized ||
+        !worker->ip)
         return false;
     return pod_status->ready || (!pod_status->was_ready && now < health_unready_from(worker));
 }

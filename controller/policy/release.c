@@ -8,6 +8,8 @@
 Cause release_bars_parking(const Worker *worker, Millis now) {
     if (health_loss(worker))
         return health_loss(worker);
+    if (worker->pod_status.has_dead_container)
+        return CAUSE_EXITED;
     if (org_is_draining(worker->org))
         return CAUSE_DRAINED;
     if (now >= worker_too_old_at(worker))

@@ -111,8 +111,7 @@ Test(pod, yields_its_worker_by_name_when_a_mesh_has_gone_first) {
              JSON_ARRAY(
                  json_object_get(scratch_json("{'name': 'mesh', 'ports': [{'containerPort': 9}]}")),
                  json_object_get(template_container(pod))));
-    const Worker *worker = decoded(
-        pod, "{'containerStatuses': [{'name': 'mesh', 'state': {'terminated': {'exitCode': 0}}}]}");
+    const Worker *worker = decoded(pod, "{'containerStatuses': [{'name': 'mesh', 'ready': true}]}");
     ASSERT_COUNT(worker->port, 80);
     cr_assert_not(worker->pod_status.resized || worker->pod_status.exited);
 }

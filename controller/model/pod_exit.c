@@ -1,0 +1,66 @@
+#include "model/pod_exit.h"
+
+#include "model/meta.h"
+
+typedef struct ContainerList {
+    const char *specs, *statuses;
+    bool may_complete;
+} ContainerList;
+
+static const ContainerList LISTS[] = {{"initContainers", "initContainerStatuses", true},
+                                      {"containers", "containerStatuses", false}};
+
+/* A worker's pod has `restartPolicy: Never`, which a native sidecar overrides for itself. */
+static bool is_restarted(Json *pod, const ContainerList *list, Json *status) {
+    Json *spec = json_find(JSON_AT(pod, "spec", list->specs), "name", JSON_STRING(status, "name"));
+    const char *policy = JSON_STRING(spec, "restartPolicy");
+    return text_equal(policy, "Always") || JSON_AT(spec, "restartPolicyRules") ||
+           (text_equal(policy, "OnFailure") && JSON_INT(status, "state", "terminated", "exitCode"));
+}
+
+bool pod_has_dead_container(Json *pod, bool ready) {
+    for (const ContainerList *list = LISTS; list < LISTS + COUNT_OF(LISTS); list++) {
+        Json *statuses = JSON_AT(pod, "status", list->statuses);
+        JSON_FOREACH(status, statuses) {
+            Json *end = JSON_AT(status, "state", "terminated");
+            if (end && !is_restarted(pod, list, status) &&
+                (JSON_INT(end, "exitCode") || (!list->may_complete && !ready)))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Of two containers, the one that is lower in these fields, taken in order, is to blame. */
+typedef struct Blame {
+    Json *status;
+    bool succeeded;
+    Millis finished_at;
+    /* Kubernetes keeps whole seconds, and stops the sidecars within the second of a failure. */
+    bool is_sidecar;
+} Blame;
+
+static bool comes_first(const Blame *a, const Blame *b) {
+    if (a->succeeded != b->succeeded)
+        return b->succeeded;
+    if (a->finished_at != b->finished_at && a->finished_at && b->finished_at)
+        return a->finished_at < b->finished_at;
+    return !a->is_sidecar && b->is_sidecar;
+}
+
+Json *pod_first_failed_container(Json *pod, const char *worker) {
+    Blame first = {0};
+    for (const ContainerList *list = LISTS; list < LISTS + COUNT_OF(LISTS); list++) {
+        Json *statuses = JSON_AT(pod, "status", list->statuses);
+        JSON_FOREACH(status, statuses) {
+            Json *end = JSON_AT(status, "state", "terminated");
+            bool is_worker = text_equal(JSON_STRING(status, "name"), worker);
+            const Blame blame = {status, !is_worker && !JSON_INT(end, "exitCode"),
+                                 field_instant(end, "finishedAt"), is_restarted(pod, list, status)};
+            if (end && !(blame.succeeded && list->may_complete) &&
+                (!first.status || comes_first(&blame, &first)))
+                first = blame;
+        }
+    }
+    return first.status;
+}

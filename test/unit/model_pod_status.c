@@ -1,0 +1,67 @@
+/* What a pod's status and probes say of its worker. */
+#include "policy/health.h"
+#include "scene.h"
+
+#include <stdio.h>
+
+SCENE_SUITE(pod_status);
+
+#define CONTAINERS                                                                             \
+    "'initContainers': [{'name': 'proxy', 'restartPolicy': 'Always'}, {'name': 'migrate'}],"   \
+    "'containers': [{'name': 'worker'}, {'name': 'logs'}, {'name': 'agent', 'restartPolicy': " \
+    "'Always'}]"
+
+static void release_worker(void *worker) {
+    worker_free(worker);
+}
+
+static Worker *decoded(const char *spec, const char *status) {
+    Worker *worker = scratch_keep(NEW(Worker, .org = scene.org), release_worker);
+    const char *text = json_text(scratch_json(
+        str("{'metadata': {'labels': {'hotpool.dev/state': 'activating'},"
+            " 'annotations': {'hotpool.dev/container': 'worker'}}, 'spec': {%s}, 'status': {%s}}",
+            spec, status)));
+    AUTO(json_free)
+    Json *pod = json_parse_masked(WORKER_FIELD_MASK, text, strlen(text), &(Error){0});
+    worker_decode(worker, pod, scene.at.now);
+    return worker;
+}
+
+/* "proxy 143 5, migrate 1 4": each container's name, exit code and the second at which it ended. */
+static const char *statuses_of(const char *text) {
+    const char *list = "";
+    char name[16], code[8], second;
+    for (int used; sscanf(text, " %15s %7s %c%n", name, code, &second, &used) == 3;
+         text += used + (text[used] == ','))
+        list = str("%s%s{'name': '%s', 'state': {'terminated': {'exitCode': %s,"
+                   " 'finishedAt': '2027-01-01T00:00:0%cZ'}}}",
+                   list, *list ? ", " : "", name, code, second);
+    return list;
+}
+
+/* Why the worker is lost, or "running". */
+static const char *outcome(const char *phase, const char *inits, const char *containers) {
+    const Worker *worker = decoded(
+        CONTAINERS, str("'phase': '%s', 'initContainerStatuses': [%s], 'containerStatuses': [%s]",
+                        phase, statuses_of(inits), statuses_of(containers)));
+    return worker->pod_status.exited ? worker->pod_status.message : "running";
+}
+
+Test(pod_status, a_container_that_nothing_restarts_ends_the_worker) {
+    ASSERT_CONTAINS(outcome("Running", "migrate 0 1", "logs 137 2"), "logs exited with code 137");
+    ASSERT_CONTAINS(outcome("Running", "migrate 0 1", "logs 0 2"), "logs exited with code 0");
+    ASSERT_CONTAINS(outcome("Pending", "migrate 1 1", ""), "migrate exited with code 1");
+}
+
+Test(pod_status, a_finished_init_container_or_one_that_is_restarted_does_not) {
+    ASSERT_TEXT(outcome("Running", "proxy 137 2, migrate 0 1", "agent 1 2"), "running");
+}
+
+Test(pod_status, blames_the_container_that_failed_first) {
+    ASSERT_CONTAINS(outcome("Failed", "proxy 143 2, migrate 1 1", ""), "migrate");
+    ASSERT_CONTAINS(outcome("Failed", "proxy 137 1, migrate 1 1", ""), "migrate");
+    ASSERT_CONTAINS(outcome("Failed", "proxy 137 1, migrate 1 2", ""), "proxy");
+    ASSERT_CONTAINS(outcome("Succeeded", "proxy 143 2, migrate 0 1", "worker 0 2"), "worker");
+    ASSERT_CONTAINS(outcome("Failed", "", "logs 137 1, worker 1 2"), "logs");
+    ASSERT_CONTAINS(outcome("Failed", "", "logs 0 1, worker 1 2"), "worker");
+}
