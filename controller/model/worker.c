@@ -1,6 +1,7 @@
 #include "model/worker.h"
 
 #include "model/keys.h"
+#include "model/probes.h"
 
 #include <arpa/inet.h>
 #include <string.h>
@@ -8,7 +9,14 @@
 #define ALL(key) \
     { key, NULL }
 #define CONTAINER_STATUS JSON_FIELDS(ALL("name"), ALL("state"))
-#define CONTAINER_SPEC ALL("name"), ALL("restartPolicy"), ALL("restartPolicyRules")
+#define PROBE_TIMING                                                                     \
+    JSON_FIELDS(ALL("initialDelaySeconds"), ALL("periodSeconds"), ALL("timeoutSeconds"), \
+                ALL("successThreshold"), ALL("failureThreshold"))
+#define CONTAINER_SPEC                                                                            \
+    ALL("name"), ALL("restartPolicy"), ALL("restartPolicyRules"), {"startupProbe", PROBE_TIMING}, \
+    {                                                                                             \
+        "readinessProbe", PROBE_TIMING                                                            \
+    }
 
 // clang-format off
 const JsonFieldMask WORKER_FIELD_MASK[] = {
@@ -89,6 +97,7 @@ void worker_decode(Worker *worker, Json *pod, Millis now) {
     Json *container = json_find(JSON_AT(pod, "spec", "containers"), "name", name);
     Json *resources = JSON_AT(container, "resources");
     worker->port = (uint16_t)JSON_INT(json_item(JSON_AT(container, "ports"), 0), "containerPort");
+    worker->probe_delay = probes_longest_delay(JSON_AT(pod, "spec"));
     worker->pod_status.resized = !has_profile(resources, "requests", worker->profile) ||
                                  !has_profile(resources, "limits", worker->profile);
     pod_status_decode(&worker->pod_status, pod, name, now);

@@ -23,6 +23,7 @@ typedef struct Worker {
     Millis created; /* at the latest: Kubernetes keeps whole seconds */
     char *ip;
     unsigned port;
+    Millis probe_delay;  /* see probes_longest_delay() */
     char *activate_hook; /* "PORT/PATH", or NULL */
     char *reset_hook;
     char *holder; /* who has its session, if known */

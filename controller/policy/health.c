@@ -1,12 +1,16 @@
 #include "policy/health.h"
 
+/* For the kubelet to report a probe's result. */
+#define REPORT_ALLOWANCE (4 * SECOND)
+
 Millis health_unready_from(const Worker *worker) {
     const PodStatus *pod_status = &worker->pod_status;
     Millis activated_at = worker->lifecycle.activated_at;
     if (pod_status->ready)
         return NEVER;
     bool relapsed = pod_status->was_ready || pod_status->unready_since > activated_at;
-    return relapsed ? pod_status->unready_since : activated_at + READINESS_GRACE;
+    Millis grace = millis_max(READINESS_GRACE, worker->probe_delay + REPORT_ALLOWANCE);
+    return relapsed ? pod_status->unready_since : activated_at + grace;
 }
 
 bool health_is_good(const Worker *worker, Millis now) {

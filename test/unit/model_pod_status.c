@@ -65,3 +65,40 @@ Test(pod_status, blames_the_container_that_failed_first) {
     ASSERT_CONTAINS(outcome("Failed", "", "logs 137 1, worker 1 2"), "logs");
     ASSERT_CONTAINS(outcome("Failed", "", "logs 0 1, worker 1 2"), "worker");
 }
+
+/* For how many seconds after its activation a worker that has never been Ready is handed out. */
+static int64_t grace_of(const char *inits, const char *containers) {
+    Worker *worker =
+        decoded(str("'initContainers': [%s], 'containers': [%s]", inits, containers), "");
+    worker->lifecycle.activated_at = scene.at.now;
+    return (health_unready_from(worker) - scene.at.now) / SECOND;
+}
+
+#define PROBE(kind, fields)                                                              \
+    "'" kind "Probe': {'periodSeconds': 10, 'timeoutSeconds': 1, 'successThreshold': 1," \
+    " 'failureThreshold': 3, " fields "}"
+#define LATE PROBE("readiness", "'initialDelaySeconds': 40")
+
+Test(pod_status, the_grace_of_a_new_worker_follows_all_its_probes) {
+    ASSERT_COUNT(grace_of("", "{}"), 15);
+    ASSERT_COUNT(grace_of("", "{" PROBE("readiness", "'periodSeconds': 1") "}"), 15);
+    ASSERT_COUNT(grace_of("", "{" LATE "}"), 55);
+    ASSERT_COUNT(grace_of("", "{}, {" LATE "}"), 55);
+    ASSERT_COUNT(grace_of("{" LATE "}", "{}"), 55);
+    ASSERT_COUNT(grace_of("", "{" PROBE("readiness", "'periodSeconds': 60") "}"), 65);
+    ASSERT_COUNT(grace_of("", "{" PROBE("readiness", "'successThreshold': 6") "}"), 65);
+    ASSERT_COUNT(grace_of("", "{" PROBE("startup", "'failureThreshold': 30") ", " LATE "}"), 356);
+    ASSERT_COUNT(grace_of("", "{" PROBE("liveness", "'initialDelaySeconds': 600") "}"), 15);
+}
+
+Test(pod_status, a_parked_worker_waits_for_a_late_first_probe_and_no_longer) {
+    Worker *worker = scene_parked(50 * SECOND);
+    scene_unready(worker, MINUTE);
+    worker->pod_status.was_ready = false;
+    worker->probe_delay = 51 * SECOND;
+    scene_org("'defaultWorkerTTL': '1h'");
+    ASSERT_MOVE(scene_plan(), worker, CAUSE_NONE);
+    cr_assert(health_is_good(worker, scene.at.now));
+    scene.at.now += 5 * SECOND + UNREADY_LIMIT;
+    ASSERT_MOVE(scene_plan(), worker, CAUSE_UNREADY);
+}
