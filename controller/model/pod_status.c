@@ -69,6 +69,15 @@ static void decode_readiness(PodStatus *pod_status, Json *status, Millis now) {
         pod_status->unready_since = changed ? changed : now;
 }
 
+/* Only the node gives a reason for the pod as a whole: OutOfpods, NodeAffinity, NodeShutdown and
+ * many more. It evicts a pod that has run for what that pod used, and one that has not because it
+ * was under pressure already. */
+static bool is_rejected(Json *status, bool had_address) {
+    const char *reason = text_or(JSON_STRING(status, "reason"), NULL);
+    return reason && !text_equal(reason, "DeadlineExceeded") &&
+           !(had_address && text_equal(reason, "Evicted"));
+}
+
 void pod_status_decode(PodStatus *pod_status, Json *pod, const char *container, Millis now) {
     Json *status = JSON_AT(pod, "status");
     Json *own = json_find(JSON_AT(status, "containerStatuses"), "name", container);
@@ -82,6 +91,8 @@ void pod_status_decode(PodStatus *pod_status, Json *pod, const char *container, 
     pod_status->terminating |= JSON_AT(pod, "metadata", "deletionTimestamp") != NULL;
     pod_status->exited = JSON_AT(own, "state", "terminated") || text_equal(phase, "Failed") ||
                          text_equal(phase, "Succeeded");
+    pod_status->rejected =
+        text_equal(phase, "Failed") && is_rejected(status, pod_status->addressed_at);
     decode_readiness(pod_status, status, now);
     pod_status->has_dead_container = *container && pod_has_dead_container(pod, pod_status->ready);
     if (pod_status->exited || pod_status->has_dead_container)

@@ -9,6 +9,7 @@ typedef struct PodStatus {
     bool was_ready;
     bool exited;
     bool has_dead_container; /* even if the worker runs, the pod will never be Ready again */
+    bool rejected;           /* its node ended it, for a reason of the node's */
     bool terminating;
     bool resized; /* its resources differ from its profile */
     bool stuck;   /* a container cannot be started, and waiting alone may not help */

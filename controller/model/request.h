@@ -39,8 +39,9 @@ typedef struct WorkerRequest {
 
     /* Known to this process only. */
     Millis seen_at;
-    unsigned writes; /* in flight */
-    bool closed;     /* it has had its outcome, and is to be deleted */
+    unsigned writes;       /* in flight */
+    bool closed;           /* it has had its outcome, and is to be deleted */
+    unsigned replacements; /* of pods that their nodes rejected */
     Org *org;
     UT_hash_handle hh;
 } WorkerRequest;

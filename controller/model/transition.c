@@ -22,6 +22,7 @@ static const char *const CAUSE_NAMES[] = {
     [CAUSE_OVER_CEILING] = "over_ceiling",
     [CAUSE_OVER_CAP] = "over_cap",
     [CAUSE_START_FAILED] = "start_failed",
+    [CAUSE_REJECTED] = "rejected",
     [CAUSE_EXITED] = "exited",
     [CAUSE_DELETED] = "deleted",
     [CAUSE_RESIZED] = "resized",

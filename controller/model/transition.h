@@ -25,6 +25,7 @@ typedef enum Cause {
     CAUSE_OVER_CEILING,
     CAUSE_OVER_CAP,
     CAUSE_START_FAILED,
+    CAUSE_REJECTED, /* by its node, which is no failure of the org's */
     CAUSE_EXITED,
     CAUSE_DELETED,
     CAUSE_RESIZED,

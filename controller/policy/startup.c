@@ -1,6 +1,7 @@
 /* A worker's way from its pod's creation to its first session, or to being parked. */
 #include "policy/caps.h"
 #include "policy/match.h"
+#include "policy/node_rejection.h"
 #include "policy/planning.h"
 
 /* How long an activated worker waits for its shim, which may have died. */
@@ -29,6 +30,8 @@ static Cause start_abort_cause(Plan *plan, const Worker *worker) {
         return CAUSE_DRAINED;
     if (org_has_version(org) && !match_is_current(worker))
         return CAUSE_OUTDATED;
+    if (node_rejection_is_forgiven(worker))
+        return CAUSE_REJECTED;
     bool failed = worker->pod_status.exited || worker->pod_status.resized ||
                   activation_of(plan, worker) == ACTIVATION_REFUSED ||
                   text_equal(worker->pod_status.reason, "InvalidImageName") ||

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "model/org_index.h"
 #include "policy/match.h"
+#include "policy/node_rejection.h"
 #include "reconcile/leader_state.h"
 #include "reconcile/requests.h"
 
@@ -117,6 +118,20 @@ void start_failed_in_pod(Leader *leader, Worker *worker) {
                             cause.message, duration_format(limit).text);
     if (count_once(worker))
         start_failed(leader, worker, cause);
+}
+
+/* Prewarm has no request to count against, so its pause is what bounds it. */
+void start_rejected(Leader *leader, Worker *worker) {
+    if (!count_once(worker))
+        return;
+    Org *org = worker->org;
+    node_rejection_count(worker);
+    history_note_early_loss(&leader_org_state(org)->history, worker, clock_wall());
+    const Progress cause = worker_progress(worker);
+    LOG_WARN("worker rejected by its node", "namespace", org->pool->namespace, "org", org->name,
+             "pod", worker->name, "reason", cause.reason, "cause", cause.message);
+    AUTO(free) char *story = text_format("%s: %s", cause.reason, cause.message);
+    leader_record_event(leader, org, true, "RejectedByNode", story);
 }
 
 void start_lost_early(Worker *worker) {

@@ -11,6 +11,9 @@ void start_failed(Leader *leader, Worker *worker, Refusal cause);
 /* For a start that the policy has given up on. */
 void start_failed_in_pod(Leader *leader, Worker *worker);
 
+/* For a pod that its node turned away, and that is to be replaced. */
+void start_rejected(Leader *leader, Worker *worker);
+
 /* Puts a container that cannot start into the org's status, without waiting for the timeout. */
 void start_note_trouble(Leader *leader, Org *org);
 

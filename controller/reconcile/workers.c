@@ -66,6 +66,8 @@ void worker_move(Leader *leader, Worker *worker, const Transition *transition) {
     /* Before the write, or a plan could see the worker gone and its request still open. */
     if (transition->cause == CAUSE_START_FAILED)
         start_failed_in_pod(leader, worker);
+    else if (transition->cause == CAUSE_REJECTED)
+        start_rejected(leader, worker);
     else if (is_early_loss(worker, transition->cause, clock_wall()))
         start_lost_early(worker);
 

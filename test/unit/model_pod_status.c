@@ -102,3 +102,20 @@ Test(pod_status, a_parked_worker_waits_for_a_late_first_probe_and_no_longer) {
     scene.at.now += 5 * SECOND + UNREADY_LIMIT;
     ASSERT_MOVE(scene_plan(), worker, CAUSE_UNREADY);
 }
+
+static bool is_rejected(const char *status) {
+    return decoded(CONTAINERS, str("'phase': 'Failed', %s", status))->pod_status.rejected;
+}
+
+Test(pod_status, tells_the_nodes_faults_from_the_pods_own) {
+    static const char *const REASONS[] = {
+        "OutOfpods", "OutOfcpu", "OutOfnvidia.com/gpu",      "NodeAffinity",
+        "NodePorts", "Evicted",  "UnexpectedAdmissionError", "NodeShutdown"};
+    for (size_t i = 0; i < COUNT_OF(REASONS); i++)
+        cr_assert(is_rejected(str("'reason': '%s'", REASONS[i])), "%s", REASONS[i]);
+    cr_assert(is_rejected("'reason': 'Terminated', 'podIP': '127.0.0.2'"));
+
+    cr_assert_not(is_rejected("'reason': 'Evicted', 'podIP': '127.0.0.2'"));
+    cr_assert_not(is_rejected("'reason': 'DeadlineExceeded'"));
+    cr_assert_not(is_rejected(str("'containerStatuses': [%s]", statuses_of("worker 1 1"))));
+}
