@@ -179,9 +179,10 @@ create_folder() {
 }
 
 install_crds() {
-    kubectl create -f "$root/crds" >/dev/null
+    local count
+    count=$(kubectl create -f "$root/crds" | wc -l)
     until [[ $(kubectl get --raw /apis/hotpool.dev/v1alpha1 2>/dev/null |
-        jq '[.resources[].kind] | unique | length') == 3 ]]; do
+        jq '[.resources[].kind] | unique | length') == "$count" ]]; do
         is_running apiserver || die "the API server ended while the CRDs were being installed"
         sleep 0.2
     done

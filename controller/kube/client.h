@@ -37,8 +37,9 @@ typedef enum KubeVerb {
     KUBE_GET,
     KUBE_CREATE,
     KUBE_UPDATE,
-    KUBE_PATCH, /* a JSON merge patch */
-    KUBE_APPLY, /* forced server-side apply, as the field manager "hotpool" */
+    KUBE_PATCH,           /* a JSON merge patch */
+    KUBE_STRATEGIC_PATCH, /* merges lists by their key; not for custom resources */
+    KUBE_APPLY,           /* forced server-side apply, as the field manager "hotpool" */
     KUBE_DELETE,
 } KubeVerb;
 

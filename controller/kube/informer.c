@@ -43,8 +43,9 @@ static Metric restarts = {
 struct Informer {
     Collection collection;
     Store store;
-    bool listed;       /* the next call is a watch */
-    bool unpaged;      /* the last list's pages expired before it was through */
+    bool listed;  /* the next call is a watch */
+    bool unpaged; /* the last list's pages expired before it was through */
+    bool denied;
     bool error_logged; /* so the recovery is logged too */
     unsigned failures, slow_lists;
     Millis current_at, error_logged_at;
@@ -80,6 +81,21 @@ static void log_error(Informer *informer, KubeOutcome outcome, const char *cause
     else
         LOG_WARN(informer->listed ? "the watch broke; listing again" : "cannot list; retrying",
                  "resource", name_of(informer), "error", cause);
+}
+
+/* Returns whether the reply denies an optional collection. The next try is then scheduled. */
+static bool accept_denial(Informer *informer, const KubeReply *reply) {
+    const InformerOptions *handlers = &informer->store.handlers;
+    if (!handlers->denied || (reply->status != 403 && reply->status != 404))
+        return false;
+    if (!informer->listed)
+        store_clear(&informer->store);
+    if (!informer->denied)
+        handlers->denied(handlers->context);
+    informer->denied = true;
+    informer->listed = false;
+    timer_start(informer->pause, backoff_delay(++informer->failures, SECOND, MINUTE));
+    return true;
 }
 
 static bool on_data(const char *data, size_t size, void *context) {
@@ -144,6 +160,9 @@ static void watch(Informer *informer);
 static void on_watch_ended(const KubeReply *reply, void *context) {
     Informer *informer = context;
     informer->call = NULL;
+    if (accept_denial(informer, reply))
+        return;
+    informer->denied = false;
     bool routine = reply->outcome == KUBE_OK && framer_is_complete(informer->framer);
     bool expired = informer->expired || reply->status == 410;
     bool healthy =
@@ -189,6 +208,8 @@ static void on_item(Json *object, void *context) {
 static void on_listed(uint64_t version, const KubeReply *failure, void *context) {
     Informer *informer = context;
     list_pager_free(TAKE(informer->pager));
+    if (!version && accept_denial(informer, failure))
+        return;
     if (!version) {
         informer->unpaged |= failure->status == 410;
         informer->slow_lists += failure->timed_out;

@@ -12,6 +12,8 @@ const RestVerb REST_VERBS[] = {
     [KUBE_CREATE] = {"create", "POST", "Content-Type: application/json"},
     [KUBE_UPDATE] = {"update", "PUT", "Content-Type: application/json"},
     [KUBE_PATCH] = {"patch", "PATCH", "Content-Type: application/merge-patch+json"},
+    [KUBE_STRATEGIC_PATCH] = {"patch", "PATCH",
+                              "Content-Type: application/strategic-merge-patch+json"},
     [KUBE_APPLY] = {"apply", "PATCH", "Content-Type: application/apply-patch+yaml"},
     [KUBE_DELETE] = {"delete", "DELETE", "Content-Type: application/json"},
 };

@@ -94,7 +94,7 @@ static inline bool org_has_version(const Org *org) {
 
 /* Whether it, or its pool, is being deleted or has been. */
 static inline bool org_is_draining(const Org *org) {
-    return org->gone || org->meta.deleting || org->pool->meta.deleting;
+    return org->gone || org->meta.deleting || (org->pool->meta.deleting && !org->pool->orphaning);
 }
 
 /* Why the org can have no new session at all; no refusal if it can. */

@@ -29,7 +29,7 @@ void org_add_unowned_worker(Org *org, Worker *worker) {
 }
 
 void org_add_worker(Org *org, Worker *worker) {
-    if (!org->pool->exists || !text_equal(worker->pool_uid.text, org->pool->meta.uid.text)) {
+    if (!owners_include(&worker->owners, org->pool)) {
         org_add_unowned_worker(org, worker);
         return;
     }

@@ -24,13 +24,6 @@ LabelValue pod_image_label(const char *image) {
     return label;
 }
 
-Json *pod_owners(const Pool *pool) {
-    return JSON_ARRAY(
-        JSON_OBJECT({"apiVersion", json_string(HOTPOOL_API_VERSION)},
-                    {"kind", json_string("WorkerPool")}, {"name", json_string(pool->name)},
-                    {"uid", json_string(pool->meta.uid.text)}, {"controller", json_boolean(true)}));
-}
-
 static void set_text(Json *object, const char *key, const char *text) {
     json_set(object, key, json_string(text));
 }
@@ -45,7 +38,7 @@ static void build_metadata(Json *metadata, const Worker *worker, Json *container
     const Org *org = worker->org;
     set_text(metadata, "name", worker->name);
     set_text(metadata, "namespace", org->pool->namespace);
-    json_set(metadata, "ownerReferences", pod_owners(org->pool));
+    json_set(metadata, "ownerReferences", owners_encode(org->pool));
     lifecycle_encode(&worker->lifecycle, !org->pool->spec.omit_autoscaler_annotations, metadata);
 
     Json *labels = JSON_AT(metadata, "labels"), *annotations = JSON_AT(metadata, "annotations");

@@ -10,9 +10,6 @@ typedef struct LabelValue {
 /* The image's name and tag as far as they fit, then a hash of the whole reference. */
 LabelValue pod_image_label(const char *image);
 
-/* The ownerReferences of an object that belongs to the pool. */
-Json *pod_owners(const Pool *pool);
-
 /* The pod for a worker that has its org, name, version, profile and lifecycle. */
 Json *pod_build(const Worker *worker, const char *public_key);
 

@@ -2,11 +2,6 @@
 
 #include <inttypes.h>
 
-Pool *pool_new(const char *namespace, const char *name) {
-    return NEW(Pool, .key = text_format("%s/%s", namespace, name),
-               .namespace = text_copy(namespace), .name = text_copy(name));
-}
-
 static void spec_clear(PoolSpec *spec) {
     free(spec->template);
     free(spec->activate_hook);
@@ -19,6 +14,13 @@ static void spec_clear(PoolSpec *spec) {
                        .startup_timeout = 10 * MINUTE,
                        .reap_interval = 5 * SECOND,
                        .max_worker_age = NEVER};
+}
+
+Pool *pool_new(const char *namespace, const char *name) {
+    Pool *pool = NEW(Pool, .key = text_format("%s/%s", namespace, name),
+                     .namespace = text_copy(namespace), .name = text_copy(name));
+    pool_decode(pool, NULL);
+    return pool;
 }
 
 void pool_free(Pool *pool) {
@@ -91,9 +93,13 @@ bool pool_decode(Pool *pool, Json *object) {
     pool->exists = object;
     if (!object) {
         meta_clear(&pool->meta);
+        pool->absent_since = clock_wall();
+        pool->orphaning = false;
         return true;
     }
     meta_decode(&pool->meta, object);
+    /* It is remembered, since the garbage collector soon removes its finalizer. */
+    pool->orphaning |= pool->meta.deleting && strstr(pool->meta.finalizers, "\"orphan\"");
     Error error;
     if (!decode_spec(&pool->spec, JSON_AT(object, "spec"), &error))
         pool->spec.problem = text_copy(error.message);

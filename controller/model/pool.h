@@ -45,6 +45,9 @@ typedef struct Pool {
     bool exists;
     Meta meta;
     PoolSpec spec;
+    Millis absent_since; /* while it does not exist: since when this process has known that */
+    bool orphaning;      /* it is being deleted with --cascade=orphan, and leaves its workers be */
+    Uid worker_set;      /* known to the leader alone; empty if there is none */
 
     Org *orgs;
     int64_t workers[WORKER_STATES]; /* those of all its orgs */

@@ -28,14 +28,13 @@ static int64_t slot_of(const char *name, const char *pool, PoolChildKind kind) {
 
 void pool_child_decode(PoolChild *child, Json *object, Millis now) {
     Json *metadata = JSON_AT(object, "metadata");
-    Json *owner = json_find(JSON_AT(metadata, "ownerReferences"), "kind", "WorkerPool");
     const char *pool = JSON_STRING(metadata, "labels", pool_child_label(child->kind));
     bool is_budget = child->kind == POOL_CHILD_BUDGET;
     bool edited = is_budget && JSON_INT(metadata, "generation") > 1;
 
     text_replace(&child->name, JSON_STRING(metadata, "name"));
     child->uid = uid_of(JSON_STRING(metadata, "uid"));
-    child->owner = uid_of(JSON_STRING(owner, "uid"));
+    child->owners = owners_decode(metadata);
     child->slot = slot_of(child->name, text_or(pool, ""), child->kind);
     child->created = field_instant(metadata, "creationTimestamp");
     TEXT_SET(child->digest.text,
@@ -140,7 +139,7 @@ Json *pool_child_build(const Pool *pool, PoolChildKind kind, int64_t slot) {
         json_set(annotations, ANNOTATION_SAFE_TO_EVICT, json_string("true"));
     AUTO(free) char *name = name_of(pool->name, kind, slot);
     Json *metadata =
-        JSON_OBJECT({"name", json_string(name)}, {"ownerReferences", pod_owners(pool)},
+        JSON_OBJECT({"name", json_string(name)}, {"ownerReferences", owners_encode(pool)},
                     {"labels", JSON_OBJECT({pool_child_label(kind), json_string(pool->name)})},
                     {"annotations", annotations});
     return JSON_OBJECT({"apiVersion", json_string(is_budget ? "policy/v1" : "v1")},

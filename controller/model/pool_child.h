@@ -1,8 +1,8 @@
 /* What a pool owns besides its workers: a disruption budget, and placeholder pods. */
 #pragma once
 
+#include "model/owners.h"
 #include "model/pod_status.h"
-#include "model/pool.h"
 
 typedef enum PoolChildKind {
     POOL_CHILD_BUDGET,      /* for protectSessions; it has slot 0 */
@@ -17,7 +17,7 @@ typedef struct PoolChild {
     PoolChildKind kind;
     char *name;
     Uid uid;
-    Uid owner;
+    Owners owners;
     int64_t slot; /* that its name stands for, or -1 */
     Version digest;
     Millis created;

@@ -1,6 +1,7 @@
 #include "model/worker.h"
 
 #include "model/keys.h"
+#include "model/org.h"
 #include "model/probes.h"
 
 #include <arpa/inet.h>
@@ -23,7 +24,7 @@ const JsonFieldMask WORKER_FIELD_MASK[] = {
     {"metadata", JSON_FIELDS(ALL("namespace"), ALL("name"), ALL("uid"), ALL("resourceVersion"),
                          ALL("creationTimestamp"), ALL("deletionTimestamp"),
                          ALL("labels"), ALL("annotations"),
-                         {"ownerReferences", JSON_FIELDS(ALL("kind"), ALL("uid"))})},
+                         {"ownerReferences", JSON_FIELDS(ALL("kind"), ALL("uid"), ALL("controller"))})},
     {"spec", JSON_FIELDS(ALL("nodeName"),
                      {"initContainers", JSON_FIELDS(CONTAINER_SPEC)},
                      {"containers", JSON_FIELDS(CONTAINER_SPEC, ALL("resources"),
@@ -36,11 +37,6 @@ const JsonFieldMask WORKER_FIELD_MASK[] = {
     {NULL, NULL},
 };
 // clang-format on
-
-static Uid decode_owner(Json *metadata) {
-    Json *owner = json_find(JSON_AT(metadata, "ownerReferences"), "kind", "WorkerPool");
-    return uid_of(JSON_STRING(owner, "uid"));
-}
 
 static Profile decode_profile(Json *labels) {
     Profile profile = {0};
@@ -73,7 +69,7 @@ static void decode_identity(Worker *worker, Json *metadata) {
     Json *labels = JSON_AT(metadata, "labels"), *annotations = JSON_AT(metadata, "annotations");
     text_replace(&worker->name, text_or(JSON_STRING(metadata, "name"), ""));
     worker->uid = uid_of(JSON_STRING(metadata, "uid"));
-    worker->pool_uid = decode_owner(metadata);
+    worker->owners = owners_decode(metadata);
     worker->profile = decode_profile(labels);
     TEXT_SET(worker->version.text, JSON_STRING(labels, LABEL_VERSION));
     text_replace(&worker->activate_hook, valid_hook(JSON_STRING(annotations, ANNOTATION_ACTIVATE)));
@@ -118,6 +114,12 @@ void worker_free(Worker *worker) {
     free(worker->pod_status.message);
 
     free(worker);
+}
+
+bool worker_is_orphan(const Worker *worker) {
+    const char *slot = text_after(text_after(worker->name, worker->org->pool->name), "-");
+    return owners_are_missing(&worker->owners) && slot && *slot &&
+           !slot[strspn(slot, "0123456789")] && worker->org->uid.text[0] && worker->version.text[0];
 }
 
 Progress worker_progress(const Worker *worker) {

@@ -3,6 +3,7 @@
 
 #include "base/json_mask.h"
 #include "model/lifecycle.h"
+#include "model/owners.h"
 #include "model/pod_status.h"
 
 #define RESIZED_ADVICE                                                                            \
@@ -16,7 +17,7 @@ typedef struct Worker {
 
     char *name;
     Uid uid; /* empty while the pod is still being created */
-    Uid pool_uid;
+    Owners owners;
     uint64_t revision;
     Version version;
     Profile profile;
@@ -37,7 +38,8 @@ typedef struct Worker {
     Millis seen_at;
     unsigned writes;       /* in flight */
     WorkerState bound_for; /* by the latest of them */
-    void *userdata;        /* for whoever listens to the fleet */
+    bool patching_metadata;
+    void *userdata; /* for whoever listens to the fleet */
 } Worker;
 
 /* All that worker_decode() reads of a pod. */
@@ -59,6 +61,10 @@ static inline bool worker_is_leaving(const Worker *worker) {
 static inline bool worker_is_bound_for(const Worker *worker, WorkerState state) {
     return worker->writes && worker->bound_for == state;
 }
+
+/* Whether it is a worker that has lost its owners, and so may be adopted. A pod that merely has a
+ * worker's labels is not. */
+bool worker_is_orphan(const Worker *worker);
 
 /* How its start is getting on, or why it is gone. */
 Progress worker_progress(const Worker *worker);

@@ -27,7 +27,7 @@ ChildPlan child_plan(const Pool *pool, PoolChildKind kind, const PoolChild *chil
     const Version digest = plan.wanted ? pool_child_digest(pool, kind) : (Version){""};
     AUTO(free) bool *taken = memory_zeroed((size_t)plan.wanted, sizeof *taken);
     for (const PoolChild *child = children; child; child = child->next) {
-        bool owned = text_equal(child->owner.text, pool->meta.uid.text);
+        bool owned = owners_include(&child->owners, pool);
         bool in_slot = child->slot >= 0 && child->slot < plan.wanted;
         if (in_slot)
             taken[child->slot] = true;

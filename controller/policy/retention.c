@@ -9,11 +9,19 @@ void parked_retire(ParkedWorkers *parked, size_t index, Cause cause) {
     plan_retire(parked->plan, TAKE(parked->workers[index]), cause);
 }
 
+/* How long parked workers wait for their pool to be created again. */
+#define ADOPTION_WINDOW (30 * SECOND)
+
+static bool has_lost_its_pool(Plan *plan) {
+    const Pool *pool = plan->org->pool;
+    return !pool->exists && plan_is_past(plan, pool->absent_since + ADOPTION_WINDOW);
+}
+
 static Cause retirement_cause(Plan *plan, const Worker *worker) {
     Millis unready_from = health_unready_from(worker);
     if (health_loss(worker))
         return health_loss(worker);
-    if (org_is_draining(plan->org))
+    if (org_is_draining(plan->org) || has_lost_its_pool(plan))
         return CAUSE_DRAINED;
     if (worker->pod_status.resized)
         return CAUSE_RESIZED;

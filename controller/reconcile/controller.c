@@ -58,7 +58,10 @@ static void on_pool_changed(Pool *pool, void *context) {
     if (!controller->leader)
         return;
     leader_enqueue_pool(controller->leader, pool, 0);
-    if (!pool->exists && !has_pool_in(controller->fleet, pool->namespace))
+    if (pool->exists)
+        return;
+    leader_forget_pool(controller->leader, pool);
+    if (!has_pool_in(controller->fleet, pool->namespace))
         issuer_stop_publishing_in(controller->leader->issuer, pool->namespace);
 }
 
@@ -74,12 +77,12 @@ static void on_worker_changed(Worker *worker, bool gone, void *context) {
     const Controller *controller = context;
     if (!controller->leader)
         return;
-    if (gone) {
+    if (gone)
         leader_worker_state_free(worker);
-        leader_enqueue_pool(controller->leader, worker->org->pool, 0);
-    } else {
+    else
         spawn_note_arrival(controller->leader, worker);
-    }
+    if (gone || worker->unowned)
+        leader_enqueue_pool(controller->leader, worker->org->pool, 0);
     leader_enqueue_org(controller->leader, worker->org, 0);
 }
 

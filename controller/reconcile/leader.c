@@ -9,6 +9,7 @@
 #include "reconcile/spawn.h"
 #include "reconcile/status.h"
 #include "reconcile/task.h"
+#include "reconcile/worker_sets.h"
 
 static Millis handle_org(const char *key, void *context) {
     Leader *leader = context;
@@ -20,6 +21,7 @@ static Millis handle_org(const char *key, void *context) {
 
 static Millis handle_pool(const char *key, void *context) {
     Leader *leader = context;
+    worker_set_reconcile(leader->worker_sets, key);
     Pool *pool = fleet_pool(leader->fleet, key);
     if (pool && pool->exists)
         reconcile_pool(leader, pool);
@@ -42,6 +44,7 @@ Leader *leader_new(Fleet *fleet, const LeaderElector *elector, const char *names
                          .issuer = issuer_new(kube, system_namespace),
                          .events = event_recorder_new(kube, "hotpool-controller"));
     leader->child_cache = child_cache_new(kube, namespace, on_children_changed, leader);
+    leader->worker_sets = worker_sets_new(leader, namespace);
     leader->gauges = metric_collector_new(gauges_collect, leader);
     leader->orgs = work_queue_new("org", handle_org, leader);
     leader->pools = work_queue_new("pool", handle_pool, leader);
@@ -64,6 +67,7 @@ void leader_free(Leader *leader) {
     while (leader->tasks)
         task_free(leader->tasks);
     spawn_cancel_all(leader);
+    worker_sets_free(leader->worker_sets);
     POOLS_FOREACH(pool, leader->fleet) {
         ORGS_FOREACH(org, pool)
             leader_org_state_free(org);
@@ -81,6 +85,16 @@ void leader_free(Leader *leader) {
     child_cache_free(leader->child_cache);
     issuer_free(leader->issuer);
     free(leader);
+}
+
+void leader_forget_pool(Leader *leader, Pool *pool) {
+    Task *task, *next;
+    DL_FOREACH_SAFE(leader->tasks, task, next)
+        if (text_equal(task->key, pool->key))
+            task_free(task);
+    ORGS_FOREACH(org, pool)
+        org_leave_pool_queues(org);
+    leader_pool_state_free(pool);
 }
 
 /* A plan's cost grows with its org, so a large org's events are gathered a little longer. That

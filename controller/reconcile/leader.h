@@ -11,11 +11,14 @@
 #include "reconcile/write_limit.h"
 #include "telemetry/metrics.h"
 
+typedef struct WorkerSets WorkerSets;
+
 typedef struct Leader {
     Fleet *fleet;
     const LeaderElector *elector;
     Issuer *issuer;
     ChildCache *child_cache;
+    WorkerSets *worker_sets;
     EventRecorder *events;
     MetricCollector *gauges;
 
@@ -34,6 +37,9 @@ typedef struct Leader {
 Leader *leader_new(Fleet *fleet, const LeaderElector *elector, const char *namespace,
                    const char *system_namespace);
 void leader_free(Leader *leader);
+
+/* Drops all that concerns a pool that has gone, so that the next of its name starts afresh. */
+void leader_forget_pool(Leader *leader, Pool *pool);
 
 /* Has it reconciled after about `delay`, at the latest. */
 void leader_enqueue_org(Leader *leader, const Org *org, Millis delay);

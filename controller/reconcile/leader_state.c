@@ -38,9 +38,7 @@ void leader_org_state_free(Org *org) {
         leader_worker_state_free(worker);
     if (!org->userdata)
         return;
-    for (int queue = 0; queue < POOL_QUEUES; queue++)
-        org_set_queued(org, (PoolQueue)queue, false);
-    org_set_deferred(org, 0);
+    org_leave_pool_queues(org);
     free(leader_org_state(org)->history.failure);
     free(TAKE(org->userdata));
 }
@@ -73,4 +71,10 @@ void org_set_queued(Org *org, PoolQueue queue, bool waiting) {
         DL_APPEND(state->queues[queue], entry);
     else
         DL_DELETE(state->queues[queue], entry);
+}
+
+void org_leave_pool_queues(Org *org) {
+    for (int queue = 0; queue < POOL_QUEUES; queue++)
+        org_set_queued(org, (PoolQueue)queue, false);
+    org_set_deferred(org, 0);
 }

@@ -96,3 +96,6 @@ void org_set_deferred(Org *org, int64_t requests);
 
 /* Joins the back of a queue unless already in it, or leaves it. */
 void org_set_queued(Org *org, PoolQueue queue, bool waiting);
+
+/* Takes back all that the org has added to its pool's state. */
+void org_leave_pool_queues(Org *org);

@@ -9,6 +9,7 @@
 #include "reconcile/spawn.h"
 #include "reconcile/starts.h"
 #include "reconcile/status.h"
+#include "reconcile/worker_metadata.h"
 #include "reconcile/workers.h"
 
 /* Clients get this long to renew after a time in which they may have been unable to. */
@@ -109,6 +110,7 @@ void reconcile_org(Leader *leader, Org *org) {
     for (size_t i = 0; i < plan->step_count; i++)
         if (worker_step_may_start(leader, &plan->steps[i]))
             take_step(leader, org, plan, &plan->steps[i]);
+    worker_metadata_reconcile(leader, org);
 
     leader_org_state(org)->prewarming = plan->prewarming;
     org_set_deferred(org, plan->deferred);

@@ -33,7 +33,7 @@ void reconcile_pool(Leader *leader, Pool *pool) {
     if (!leader_elector_is_leading(leader->elector))
         return;
     const WriteTarget target = {pool, NULL};
-    reconcile_finalizer(leader, target, pool_size(pool) == 0);
+    reconcile_finalizer(leader, target, pool_size(pool) == 0 || pool->orphaning);
     template_check_reconcile(leader, pool);
     children_reconcile(leader, pool, POOL_CHILD_BUDGET);
     children_reconcile(leader, pool, POOL_CHILD_PLACEHOLDER);

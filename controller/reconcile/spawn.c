@@ -172,7 +172,7 @@ void spawn_start(Leader *leader, Org *org, const WorkerRequest *request, Profile
     bool reserved = request && request->purpose == PURPOSE_SESSION;
     AUTO(worker_free)
     Worker *worker = NEW(Worker, .org = org, .name = free_name(leader, org->pool),
-                         .pool_uid = org->pool->meta.uid, .version = org->version,
+                         .owners.pool = org->pool->meta.uid, .version = org->version,
                          .profile = profile, .created = now, .seen_at = now, .writes = 1,
                          .lifecycle = {.state = reserved ? WORKER_RESERVED : WORKER_IDLE,
                                        .since = now,

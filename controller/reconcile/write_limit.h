@@ -8,6 +8,7 @@
 
 typedef enum WriteLimitKind {
     WRITE_LIMIT_RETENTION, /* retiring, pinning and unpinning */
+    WRITE_LIMIT_METADATA,
     WRITE_LIMIT_DELETION,
 } WriteLimitKind;
 

@@ -29,11 +29,11 @@ spec:
         'hotpool.dev/ttl', 'hotpool.dev/holder', 'karpenter.sh/do-not-disrupt',
         'cluster-autoscaler.kubernetes.io/safe-to-evict']
   validations:
-    - message: the shim may change only pods that a WorkerPool owns
+    - message: the shim may change only pods that a WorkerPool or a WorkerSet owns
       reason: Forbidden
       expression: >-
         oldObject.metadata.?ownerReferences.orValue([]).exists(owner,
-        owner.kind == 'WorkerPool' && owner.apiVersion.startsWith('hotpool.dev/'))
+        owner.kind in ['WorkerPool', 'WorkerSet'] && owner.apiVersion.startsWith('hotpool.dev/'))
     - message: the shim may not change a pod's spec
       reason: Forbidden
       expression: object.spec == oldObject.spec

@@ -62,8 +62,8 @@ patch_metadata() {
 }
 
 @test "the shim cannot touch a pod that no pool owns" {
-    says 'only pods that a WorkerPool owns' patch_metadata "$FOREIGN" '{"labels": {"hotpool.dev/state": "hot"}}'
-    says 'only pods that a WorkerPool owns' patch_metadata "$FOREIGN" '{"annotations": {"hotpool.dev/ttl": "1s"}}'
+    says 'only pods that a WorkerPool or a WorkerSet owns' patch_metadata "$FOREIGN" '{"labels": {"hotpool.dev/state": "hot"}}'
+    says 'only pods that a WorkerPool or a WorkerSet owns' patch_metadata "$FOREIGN" '{"annotations": {"hotpool.dev/ttl": "1s"}}'
 }
 
 @test "the shim can read its own two Secrets and no other, and write none" {

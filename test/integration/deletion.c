@@ -40,6 +40,10 @@ Test(deletion, a_pool_lets_its_sessions_finish) {
     assert_drains(POOLS, POOL, "Background");
 }
 
+Test(deletion, a_pool_pruned_in_the_foreground_lets_its_sessions_finish) {
+    assert_drains(POOLS, POOL, "Foreground");
+}
+
 Test(deletion, rejects_those_who_wait_and_retires_their_pods) {
     Server *shim = start_with_org(IMAGE_MANUAL);
     Call *session = shim_post(shim, "acme", "sessions", NULL),

@@ -24,8 +24,8 @@ Test(pods, carry_their_identity_and_belong_to_the_pool) {
 
     Json *pod = api_get(PODS, name), *owners = JSON_AT(pod, "metadata", "ownerReferences");
     ASSERT_TEXT(JSON_STRING(pod, "metadata", "labels", "team"), "data");
-    ASSERT_COUNT(json_count(owners), 1);
-    ASSERT_TEXT(JSON_STRING(json_item(owners, 0), "uid"), JSON_STRING(pool, "metadata", "uid"));
+    ASSERT_TEXT(JSON_STRING(json_find(owners, "kind", "WorkerPool"), "uid"),
+                JSON_STRING(pool, "metadata", "uid"));
 }
 
 Test(pods, never_restart_and_get_a_token_only_if_the_template_asks) {

@@ -3,7 +3,6 @@
 
 SUITE(budget);
 
-#define BUDGETS ((TestKind){"policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"})
 #define BUDGET POOL "-sessions"
 
 /* The budget's UID, once Kubernetes has judged it. Before that, every eviction is refused. */

@@ -106,7 +106,7 @@ Test(schema, kubectl_and_kustomize_both_read_the_folder) {
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         const Process *kubectl = RUN("kubectl", "apply", "--dry-run=server", options[i], "crds/");
         cr_assert(kubectl->status == 0, "%s", process_output(kubectl));
-        ASSERT_COUNT(occurrences(process_output(kubectl), "(server dry run)"), 3);
+        ASSERT_COUNT(occurrences(process_output(kubectl), "(server dry run)"), 4);
     }
 }
 

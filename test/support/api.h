@@ -19,6 +19,8 @@ typedef struct TestKind {
 #define LEASES ((TestKind){"coordination.k8s.io/v1", "Lease", "leases"})
 #define POOLS ((TestKind){"hotpool.dev/v1alpha1", "WorkerPool", "workerpools"})
 #define ORGS ((TestKind){"hotpool.dev/v1alpha1", "Org", "orgs"})
+#define WORKER_SETS ((TestKind){"hotpool.dev/v1alpha1", "WorkerSet", "workersets"})
+#define BUDGETS ((TestKind){"policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"})
 #define REQUESTS ((TestKind){"hotpool.dev/v1alpha1", "WorkerRequest", "workerrequests"})
 
 /* Any call, whatever its outcome. A PATCH is a merge patch. The body is optional. */

@@ -176,7 +176,7 @@ Test(pod, of_the_first_stored_format_reads_whole) {
                                       .session = {"abc"}};
     cr_assert(lifecycle_equal(&worker->lifecycle, &expected));
     cr_assert(profile_equal(worker->profile, (Profile){100, 64 << 20}));
-    ASSERT_TEXT(str("%s %s %s %s %s", worker->pool_uid.text, worker->version.text,
+    ASSERT_TEXT(str("%s %s %s %s %s", worker->owners.pool.text, worker->version.text,
                     worker->activate_hook, worker->reset_hook, worker->holder),
                 "pool-uid f7df2bc6735b3790 8080/activate 8080/reset app");
 }

@@ -10,7 +10,7 @@ SCENE_SUITE(plan);
 static PoolChild sound(PoolChildKind kind, int64_t slot) {
     return (PoolChild){.kind = kind,
                        .slot = slot,
-                       .owner = scene.pool->meta.uid,
+                       .owners.pool = scene.pool->meta.uid,
                        .created = scene.at.now,
                        .digest = pool_child_digest(scene.pool, kind),
                        .pod_status.ready = true};

@@ -37,9 +37,25 @@ Test(retention, keeps_the_workers_of_an_org_that_is_merely_not_seen_yet) {
 
 Test(retention, ignores_a_pod_that_has_the_labels_but_another_owner) {
     Worker *impostor = scene_parked(HOUR);
-    SCENE_CHANGE(impostor, impostor->pool_uid = uid_of("another"));
+    SCENE_CHANGE(impostor, impostor->owners.pool = uid_of("another"));
     ASSERT_COUNT(scene_plan()->step_count, 0);
     ASSERT_COUNT(pool_size(scene.pool), 0);
+}
+
+Test(retention, drains_the_workers_of_a_pool_that_is_not_created_again) {
+    scene_org("'defaultWorkerMinHotIdle': 1");
+    Worker *parked = scene_parked(HOUR), *busy = scene_worker(WORKER_HOT, DEFAULT_PROFILE, HOUR);
+    parked->owners.worker_set = busy->owners.worker_set = uid_of("set");
+    pool_decode(scene.pool, NULL);
+    scene.pool->absent_since = scene.at.now;
+    org_reindex_workers(scene.org);
+    org_resolve(scene.org, SCENE_KEY);
+    ASSERT_COUNT(scene_plan()->step_count, 0);
+
+    scene.at.now = scene_plan()->review_at;
+    ASSERT_COUNT(scene.at.now - scene.pool->absent_since, 30 * SECOND);
+    ASSERT_MOVE(scene_plan(), parked, CAUSE_DRAINED);
+    ASSERT_MOVE(scene_plan(), busy, CAUSE_NONE);
 }
 
 Test(retention, lets_the_ceiling_beat_the_floor_and_the_ttl) {

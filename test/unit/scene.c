@@ -77,7 +77,7 @@ Worker *scene_worker(WorkerState state, Profile profile, Millis age) {
     static unsigned serial;
     Millis since = scene.at.now - age;
     Worker *worker =
-        NEW(Worker, .name = text_format("pool-%u", serial++), .pool_uid = scene.pool->meta.uid,
+        NEW(Worker, .name = text_format("pool-%u", serial++), .owners.pool = scene.pool->meta.uid,
             .version = scene.org->version, .profile = profile, .created = since, .seen_at = since,
             .activate_hook = text_copy(scene.pool->spec.activate_hook),
             .lifecycle = {.state = state,

@@ -1,0 +1,6 @@
+/* Keeps up to date what a worker's pod says apart from its lifecycle: its owners. */
+#pragma once
+
+#include "reconcile/leader.h"
+
+void worker_metadata_reconcile(Leader *leader, Org *org);
