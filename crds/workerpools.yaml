@@ -276,6 +276,11 @@ spec:
                     Closes the parked workers that floors and prewarm count on to autoscalers, as
                     busy ones are.
                   type: boolean
+                reclaimIdle:
+                  description: >-
+                    Lets a waiting request take the place of the longest-idle parked worker that no
+                    floor counts on, at maxWorkers or when no node has CPU or memory for its pod.
+                  type: boolean
                 protectSessions:
                   description: >-
                     Keeps a PodDisruptionBudget that makes a drain wait for workers in a session.

@@ -47,7 +47,10 @@ spec:
                 version: {type: string, maxLength: 63, description: The org's version as the shim saw it.}
                 cpu: {type: string, maxLength: 63, description: The worker's cores.}
                 memory: {type: string, maxLength: 63, description: The worker's memory.}
-                deadline: {type: string, maxLength: 63, description: "When the request lapses, in RFC 3339."}
+                deadline: {type: string, maxLength: 63, description: "When the request lapses unless its shim extends it, in RFC 3339."}
+                failFast: {type: boolean, description: "No caller queues for it, so a refusal at a cap is final."}
+                shim: {type: string, maxLength: 63, description: Names the run of the shim that made it.}
+                since: {type: string, maxLength: 63, description: "When its first caller arrived at that shim, in RFC 3339."}
             status:
               description: The controller's answer.
               type: object

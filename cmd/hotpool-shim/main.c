@@ -1,4 +1,4 @@
-#include "admission/admission.h"
+#include "api/api.h"
 #include "credentials/serving.h"
 #include "daemon/daemon.h"
 
@@ -86,23 +86,27 @@ static int64_t count_of(const char *flag, const char *text) {
 
 int main(int argc, char *argv[]) {
     flags_parse(&COMMAND, argc, argv);
-    AdmissionOptions options = {.authenticate = !text_equal(given.auth, "none"),
-                                .max_waiters = count_of("max-waiters", given.max_waiters),
+    bool authenticate = !text_equal(given.auth, "none");
+    AdmissionOptions options = {.max_waiters = count_of("max-waiters", given.max_waiters),
                                 .max_waiters_per_org =
                                     count_of("max-waiters-per-org", given.max_waiters_per_org)};
     Error error;
     bool loopback;
     if (!http_listen_check(given.listen, &loopback, &error))
         flags_usage_error(&COMMAND, "--listen: %s", error.message);
-    if (!options.authenticate && !loopback)
+    if (!authenticate && !loopback)
         flags_usage_error(&COMMAND, "--auth none needs a loopback address, and --listen is \"%s\"",
                           given.listen);
 
     AUTO(daemon_free) Daemon *daemon = daemon_new(&COMMAND);
+    AUTO(authorizer_free)
+    Authorizer *authorizer = authenticate ? authorizer_new(daemon->kube) : NULL;
+    options.authorizer = authorizer;
     options.kube = daemon->kube;
     options.namespace = daemon->namespace;
     options.system_namespace = daemon->system_namespace;
     AUTO(admission_free) Admission *admission = admission_new(&options);
+    Api api = {admission, authorizer};
     AUTO(http_server_free)
     HttpServer *server =
         http_server_new(&(HttpServerOptions){.name = "api",
@@ -111,8 +115,8 @@ int main(int argc, char *argv[]) {
                                              .max_body = MAX_BODY,
                                              .max_connections = (size_t)options.max_waiters +
                                                                 CONNECTIONS_BESIDE_WAITERS,
-                                             .handler = admission_serve,
-                                             .context = admission},
+                                             .handler = api_serve,
+                                             .context = &api},
                         &error);
     if (!server)
         daemon_abort(&COMMAND, &error);

@@ -3,7 +3,8 @@
 #include "admission/hold.h"
 #include "admission/org_queue.h"
 #include "admission/pending_request.h"
-#include "admission/session.h"
+#include "admission/session_op.h"
+#include "base/crypto.h"
 #include "base/log.h"
 
 /* How long the cache is believed after the API server was last heard from. */
@@ -55,9 +56,10 @@ static void on_worker_changed(Worker *worker, bool gone, void *context) {
 }
 
 static void on_request_changed(WorkerRequest *request, bool gone, void *context) {
+    (void)context;
     if (!gone) {
-        pending_request_note_answer(context, request);
-        flight_note_answer(request->org->userdata, request);
+        pending_request_note_status(request->org->userdata, request);
+        flight_note_status(request->org->userdata, request);
     }
     org_queue_wake(request->org->userdata);
 }
@@ -77,8 +79,8 @@ static const FleetListener LISTENER = {
 
 Admission *admission_new(const AdmissionOptions *options) {
     Admission *admission =
-        NEW(Admission, .options = *options, .tracer = tracer_new("hotpool-shim"),
-            .authorizer = options->authenticate ? authorizer_new(options->kube) : NULL);
+        NEW(Admission, .options = *options, .tracer = tracer_new("hotpool-shim"));
+    TEXT_SET(admission->id.text, random_hex().text);
     admission->shedding = timer_new(session_ops_shed, admission);
     admission->gauges = metric_collector_new(collect, admission);
     admission->fleet = fleet_new(&(FleetOptions){options->kube, options->namespace,
@@ -95,9 +97,9 @@ void admission_free(Admission *admission) {
             org_queue_close(org->userdata);
     session_ops_cancel_all(admission);
     timer_free(admission->shedding);
-    pending_requests_cancel_all(admission);
+    holds_cancel_all(admission);
     fleet_free(admission->fleet);
-    authorizer_free(admission->authorizer);
+
     tracer_free(admission->tracer);
     metric_collector_free(admission->gauges);
     free(admission);
@@ -113,18 +115,18 @@ Refusal admission_outage(const Admission *admission) {
     if (fleet_silence(admission->fleet) > TRUST_LIMIT)
         return refusal_new(REFUSAL_UNAVAILABLE, NULL,
                            "this shim is out of touch with the API server");
-    return (Refusal){.code = REFUSAL_NONE};
+    return NO_REFUSAL;
 }
 
-Refusal admission_obstacle(const Admission *admission, const Org *org) {
-    if (admission->draining)
+Refusal admission_refusal(const Admission *admission, const Org *org) {
+    if (admission->draining_since)
         return refusal_new(REFUSAL_UNAVAILABLE, NULL, "this shim is shutting down; ask again");
     const Refusal outage = admission_outage(admission);
     return outage.code ? outage : org_refusal(org);
 }
 
 void admission_drain(Admission *admission) {
-    admission->draining = true;
+    admission->draining_since = clock_steady();
     holds_hand_back(admission);
     POOLS_FOREACH(pool, admission->fleet)
         ORGS_FOREACH(org, pool)
@@ -133,6 +135,6 @@ void admission_drain(Admission *admission) {
 
 bool admission_busy(const Admission *admission) {
     return admission->session_ops || admission->session_waiters || admission->ready_waiters ||
-           admission->pending_requests || kube_client_pending_calls(admission->options.kube) ||
-           tracer_flushing(admission->tracer);
+           admission->pending_requests || admission->holds ||
+           kube_client_pending_calls(admission->options.kube) || tracer_flushing(admission->tracer);
 }

@@ -1,6 +1,5 @@
 #include "admission/caller.h"
 
-#include "api/status_code.h"
 #include "telemetry/metrics.h"
 
 static Metric refusals = {
@@ -20,54 +19,25 @@ void caller_declare_metrics(const Org *org) {
     metric_declare(&refusals, LABELS("", "", refusal_code_name(REFUSAL_UNAVAILABLE)));
 }
 
-Caller caller_of(HttpExchange *exchange) {
-    const char *accept = http_header(exchange, "Accept");
-    return (Caller){exchange, accept && strcasestr(accept, "text/event-stream"), false};
+const char *session_source_name(SessionSource source) {
+    return source == SOURCE_PARKED ? "hot_idle" : "cold";
 }
 
-void caller_accept(Caller *caller) {
-    if (caller->wants_stream && !caller->streaming)
-        http_stream_begin(caller->exchange);
-    caller->streaming = caller->wants_stream;
+void caller_cancel(Caller *caller) {
+    if (caller->cancel)
+        caller->cancel(caller->operation);
 }
 
-Json *status_encode(const Progress *progress) {
-    return JSON_OBJECT({"state", json_string("STARTING")},
-                       {"reason", json_string(progress->reason)},
-                       {"message", json_string(progress->message)});
+void caller_wait_for(Caller *caller, Callback *cancel, void *operation) {
+    caller->cancel = cancel;
+    caller->operation = operation;
 }
 
-void caller_tell(Caller *caller, const char *event, const char *json) {
-    caller_accept(caller);
-    if (caller->streaming)
-        http_stream_event(caller->exchange, event, json);
-}
-
-void caller_answer(Caller *caller, int status, const char *event, const char *json) {
-    caller_tell(caller, event, json);
-    if (caller->streaming)
-        http_stream_end(caller->exchange);
-    else
-        http_reply(caller->exchange, status, "application/json", json);
-}
-
-void caller_refuse(Caller *caller, const Org *org, const Refusal *refusal) {
-    const char *code = refusal_code_name(refusal->code);
-    int status = refusal_http_status(refusal->code);
+void caller_refuse(Caller *caller, const Org *org, Refusal refusal) {
     bool known = org && org->exists;
-    metric_add(&refusals, LABELS(known ? org->pool->namespace : "", known ? org->name : "", code),
+    metric_add(&refusals,
+               LABELS(known ? org->pool->namespace : "", known ? org->name : "",
+                      refusal_code_name(refusal.code)),
                1);
-
-    AUTO(json_free) Json *problem = http_problem(status, code, refusal->message);
-    if (refusal->reason[0])
-        json_set(problem, "reason", json_string(refusal->reason));
-    if (caller->streaming) {
-        caller_answer(caller, status, "error", json_text(problem));
-        return;
-    }
-    if (status == 429 || status == 503)
-        http_set_header(caller->exchange, "Retry-After", "1");
-    if (status == 401)
-        http_set_header(caller->exchange, "WWW-Authenticate", "Bearer realm=\"hotpool\"");
-    http_reply_problem(caller->exchange, problem);
+    caller->on->refused(&refusal, caller->context);
 }

@@ -1,15 +1,10 @@
 #include "admission/claim.h"
 
 #include "admission/pending_request.h"
-#include "admission/session.h"
+#include "admission/session_op.h"
 #include "base/crypto.h"
 #include "fleet/write.h"
 #include "policy/floor.h"
-#include "policy/match.h"
-
-enum {
-    WIDEST_SPREAD = 512
-};
 
 static Metric floor_hits = {
     .name = "hotpool_floor_hits_total",
@@ -33,84 +28,69 @@ struct Claim {
     OrgQueue *queue;
     Waiter *waiter; /* NULL once it has gone */
     SessionId id;
-    Source source;
+    SessionSource source;
     bool floor_hit;
-    RequestName pending;
+    RequestName request; /* that the worker was started for */
     WorkerWrite *write;
-    Uid worker;
     WorkerLifecycle lifecycle; /* once the write has landed */
     Timer *signing;
-    Json *lease;
+    char *token;
     Claim *prev, *next;
 };
 
-/* The most recently parked worker is the choice of every replica at once. So while replicas take
- * workers from under one another, each chooses among the most recent few: a number that doubles
- * with every race that it loses, and halves with every quiet second. UIDs place those workers on a
- * ring, and each replica takes the next after a point of its own, so replicas work on different
- * arcs. */
-static uint32_t spread_of(const OrgQueue *queue) {
-    return queue->spread >> millis_min((clock_steady() - queue->contended_at) / SECOND, 31);
-}
-
-static uint32_t distance_on_ring(const OrgQueue *queue, const Worker *worker) {
-    return (uint32_t)strtoul(worker->uid.text, NULL, 16) - queue->ring_origin;
-}
-
-Worker *claim_choose(const OrgQueue *queue, Profile profile, Millis now) {
-    Worker *best = match_next_parked(queue->org, NULL, profile, now), *worker = best;
-    for (uint32_t left = best ? spread_of(queue) : 0;
-         left > 1 && (worker = match_next_parked(queue->org, worker, profile, now)); left--)
-        if (distance_on_ring(queue, worker) < distance_on_ring(queue, best))
-            best = worker;
-    return best;
-}
-
 static void note_conflict(OrgQueue *queue, const Worker *worker) {
     metric_add(&conflicts, NULL, 1);
-    if (!worker || worker->lifecycle.state != WORKER_HOT)
-        return;
-    queue->spread = (uint32_t)millis_clamp(2 * (Millis)spread_of(queue), 1, WIDEST_SPREAD);
-    queue->contended_at = clock_steady();
-    queue->ring_origin = random_below(UINT32_MAX);
+    if (worker && worker->lifecycle.state == WORKER_HOT)
+        contention_note_lost_race(&queue->contention, random_below(UINT32_MAX), clock_wall());
+}
+
+static void set_claiming(const Claim *claim, bool claiming) {
+    OwnRequest *request = pending_request_find(claim->queue, &claim->request);
+    if (request)
+        request->claiming = claiming;
 }
 
 static void claim_free(Claim *claim) {
-    PendingRequest *pending = pending_request_find(claim->queue, &claim->pending);
-    if (pending)
-        pending->claiming = false;
+    set_claiming(claim, false);
     if (claim->waiter)
         waiter_set_claim(claim->waiter, NULL);
     worker_write_cancel(claim->write);
     timer_free(claim->signing);
-    json_free(claim->lease);
+    free(claim->token);
     DL_DELETE(claim->queue->claims, claim);
     org_queue_wake(claim->queue);
     free(claim);
 }
 
+static void sign(Claim *claim, const Worker *worker) {
+    if (worker && !claim->token)
+        claim->token = session_token_new(claim->queue->admission, worker, &claim->lifecycle);
+}
+
 /* The token is signed while the API server works on the write, but leaves only once that landed. */
-static void sign(void *context) {
+static void sign_ahead(void *context) {
     Claim *claim = context;
-    if (!claim->lease)
-        claim->lease =
-            session_lease_encode(claim->queue->admission, &claim->worker, &claim->lifecycle);
+    sign(claim, worker_write_subject(claim->write));
 }
 
 static void deliver(Claim *claim, const Worker *worker) {
     const Org *org = claim->queue->org;
-    PendingRequest *pending = pending_request_find(claim->queue, &claim->pending);
-    if (pending)
-        pending_request_forget(pending);
+    OwnRequest *request = pending_request_find(claim->queue, &claim->request);
+    if (request)
+        pending_request_fulfil(request);
     if (!worker || worker_is_leaving(worker) || !worker->ip ||
-        !text_equal(worker->lifecycle.session.text, session_id_hash(&claim->id).text))
+        !session_id_is_on(&claim->id, worker))
         return;
     if (!claim->waiter) {
-        session_op_start(claim->queue->admission, org, &claim->id, SESSION_GIVE_BACK, NULL, NULL);
+        session_op_start(claim->queue->admission, org,
+                         &(SessionOpOptions){.id = &claim->id, .action = SESSION_GIVE_BACK});
         return;
     }
-    sign(claim);
-    waiter_grant(claim->waiter, worker, &claim->id, claim->source, claim->lease);
+    sign(claim, worker);
+    waiter_grant(claim->waiter, &(SessionGrant){claim->id.text,
+                                                worker,
+                                                claim->source,
+                                                {claim->lifecycle.deadline, claim->token}});
     if (claim->floor_hit && org->exists)
         metric_add(&floor_hits, LABELS(org->pool->namespace, org->name), 1);
 }
@@ -118,15 +98,14 @@ static void deliver(Claim *claim, const Worker *worker) {
 static void on_written(const WriteResult *result, void *context) {
     Claim *claim = context;
     claim->write = NULL;
-    if (result->outcome == WRITE_APPLIED) {
+    if (result->outcome == WRITE_APPLIED)
         deliver(claim, result->worker);
-    } else if (result->outcome == WRITE_STALE) {
+    else if (result->outcome == WRITE_STALE)
         note_conflict(claim->queue, result->worker);
-    } else if (claim->waiter) {
-        const Refusal refusal = refusal_new(REFUSAL_UNAVAILABLE, NULL,
-                                            "a worker could not be claimed: %s", result->message);
-        waiter_refuse(claim->waiter, &refusal);
-    }
+    else if (claim->waiter)
+        waiter_refuse(claim->waiter,
+                      refusal_new(REFUSAL_UNAVAILABLE, NULL, "a worker could not be claimed: %s",
+                                  result->message));
     claim_free(claim);
 }
 
@@ -137,36 +116,24 @@ void claim_start(Waiter *waiter, Worker *worker) {
     Claim *claim = NEW(Claim, .queue = queue, .waiter = waiter, .id = session_id_new(worker),
                        .source = parked ? SOURCE_PARKED : SOURCE_COLD,
                        .floor_hit = parked && floor_is_keeping(worker, now),
-                       .pending = worker->lifecycle.request);
+                       .request = worker->lifecycle.request);
     DL_APPEND(queue->claims, claim);
     waiter_set_claim(waiter, claim);
-    PendingRequest *pending = pending_request_find(queue, &claim->pending);
-    if (pending)
-        pending->claiming = true;
+    set_claiming(claim, true);
 
+    const Principal *principal = waiter->caller->principal;
     const SessionTerms terms = {session_id_hash(&claim->id), queue->org->pool->spec.session_lease,
-                                waiter->params.ttl,
-                                waiter->principal ? waiter->principal->name : NULL};
+                                waiter->options.ttl, principal ? principal->name : NULL};
     const Transition transition = transition_claim(worker, &terms, now);
     claim->write =
         worker_write(queue->admission->fleet, WRITER_SHIM, worker, &transition, on_written, claim);
-    claim->worker = worker->uid;
     claim->lifecycle = transition.to;
-    claim->signing = timer_new(sign, claim);
+    claim->signing = timer_new(sign_ahead, claim);
     timer_start(claim->signing, 0);
 }
 
 void claim_orphan(Claim *claim) {
     claim->waiter = NULL;
-}
-
-int64_t claims_of_parked(const OrgQueue *queue) {
-    int64_t count = 0;
-    for (const Claim *claim = queue->claims; claim; claim = claim->next) {
-        const Worker *worker = worker_write_subject(claim->write);
-        count += worker && worker->lifecycle.state == WORKER_HOT_IDLE;
-    }
-    return count;
 }
 
 void claims_cancel_all(OrgQueue *queue) {

@@ -1,4 +1,4 @@
-/* Decides what each of a desk's session waiters does next. */
+/* Carries out policy/dispatch.h for one org's queue. */
 #pragma once
 
 #include "admission/org_queue.h"

@@ -1,19 +1,19 @@
-/* A flight belongs to the desk, not to its first caller, so anyone may leave. It keeps a
+/* A flight belongs to the queue, not to its first caller, so anyone may leave. It keeps a
  * WorkerRequest in existence whose name is the same on every replica: their creates collide, and
  * the controller sees one request. Only the controller deletes it. */
 #include "admission/flight.h"
 
+#include "admission/pending_request.h"
+#include "fleet/call.h"
 #include "model/org_index.h"
 #include "policy/match.h"
 #include "policy/readiness.h"
-
-#include <inttypes.h>
 
 /* Short, so that a cancelled flight's request soon stops asking for a pod. */
 #define REQUEST_LIFETIME (10 * SECOND)
 
 /* The time that the watch gets to show a request, or the worker that ended it. */
-#define ASK_INTERVAL SECOND
+#define REQUEST_INTERVAL SECOND
 
 static Metric flights = {
     .name = "hotpool_ready_flights_total",
@@ -29,7 +29,7 @@ typedef struct Flight Flight;
 
 typedef struct ReadyWaiter {
     Flight *flight;
-    Caller caller;
+    Caller *caller;
     Millis timeout;
     Timer *timer; /* only if its timeout ends before the flight's */
     struct ReadyWaiter *prev, *next;
@@ -39,30 +39,20 @@ struct Flight {
     OrgQueue *queue;
     bool auto_start;
     Millis timeout;
-    Millis ends_at; /* on the steady clock, like `ask_at` */
+    Millis ends_at; /* on the steady clock, like `request_at` */
     Timer *timer;
     ReadyWaiter *waiters;
-    int64_t boarded;
-    Progress status;
-    Json *status_event;
-    KubeCall *create;
-    Millis ask_at;
+    int64_t joined;
+    Progress progress;
+    FleetCall *create;
+    Millis request_at;
     Span *span;
 };
 
-typedef struct Report {
-    char text[128];
-} Report;
-
-/* Printed rather than built: this is the shim's most frequent answer. */
-static Report report_of(const Org *org, Readiness readiness) {
-    Report report;
-    TEXT_PRINT(report.text,
-               "{\"state\":\"%s\",\"hot\":%" PRId64 ",\"hotIdle\":%" PRId64 ",\"starting\":%" PRId64
-               "}",
-               readiness_name(readiness), org->workers[WORKER_HOT].count,
-               org->workers[WORKER_HOT_IDLE].count, org_starting_count(org));
-    return report;
+static void report_readiness(Caller *caller, const Org *org, Readiness state) {
+    const ReadinessReport report = {state, org->workers[WORKER_HOT].count,
+                                    org->workers[WORKER_HOT_IDLE].count, org_starting_count(org)};
+    caller->on->ready(&report, caller->context);
 }
 
 static Readiness readiness_here(const Org *org) {
@@ -72,12 +62,12 @@ static Readiness readiness_here(const Org *org) {
                                                                     : readiness;
 }
 
-Refusal readiness_report(Admission *admission, const Org *org, Caller caller) {
+void admission_report_readiness(Admission *admission, const Org *org, Caller *caller) {
     const Refusal outage = admission_outage(admission);
-    if (!outage.code)
-        http_reply(caller.exchange, 200, "application/json",
-                   report_of(org, readiness_here(org)).text);
-    return outage;
+    if (outage.code)
+        caller_refuse(caller, org, outage);
+    else
+        report_readiness(caller, org, readiness_here(org));
 }
 
 static void ready_waiter_free(ReadyWaiter *waiter) {
@@ -90,19 +80,18 @@ static void ready_waiter_free(ReadyWaiter *waiter) {
 }
 
 static void flight_free(Flight *flight, const char *failure) {
-    span_set_int(flight->span, "hotpool.waiter_count", flight->boarded);
+    span_set_int(flight->span, "hotpool.waiter_count", flight->joined);
     span_end(flight->span, failure);
     flight->queue->flight = NULL;
-    kube_call_cancel(flight->create);
+    fleet_call_cancel(flight->create);
     timer_free(flight->timer);
-    json_free(flight->status_event);
     free(flight);
 }
 
-static void land(Flight *flight) {
-    const Report report = report_of(flight->queue->org, READINESS_RUNNING);
+static void succeed(Flight *flight) {
+
     while (flight->waiters) {
-        caller_answer(&flight->waiters->caller, 200, "ready", report.text);
+        report_readiness(flight->waiters->caller, flight->queue->org, READINESS_RUNNING);
         ready_waiter_free(flight->waiters);
     }
     flight_free(flight, NULL);
@@ -110,7 +99,7 @@ static void land(Flight *flight) {
 
 static void fail(Flight *flight, Refusal refusal) {
     while (flight->waiters) {
-        caller_refuse(&flight->waiters->caller, flight->queue->org, &refusal);
+        caller_refuse(flight->waiters->caller, flight->queue->org, refusal);
         ready_waiter_free(flight->waiters);
     }
     flight_free(flight, refusal_code_name(refusal.code));
@@ -118,7 +107,7 @@ static void fail(Flight *flight, Refusal refusal) {
 
 static void on_flight_timeout(void *context) {
     Flight *flight = context;
-    fail(flight, org_queue_timeout(flight->queue, flight->timeout, &flight->status));
+    fail(flight, org_queue_timeout(flight->queue, flight->timeout, &flight->progress));
 }
 
 static void on_left(void *context) {
@@ -129,35 +118,31 @@ static void on_left(void *context) {
         flight_free(flight, "cancelled");
 }
 
-static void on_passenger_timeout(void *context) {
+static void on_waiter_timeout(void *context) {
     ReadyWaiter *waiter = context;
     const Flight *flight = waiter->flight;
-    const Refusal refusal = org_queue_timeout(flight->queue, waiter->timeout, &flight->status);
-    caller_refuse(&waiter->caller, flight->queue->org, &refusal);
+    caller_refuse(waiter->caller, flight->queue->org,
+                  org_queue_timeout(flight->queue, waiter->timeout, &flight->progress));
     on_left(waiter);
 }
 
-static void announce(Flight *flight, Progress status) {
-    if (progress_equal(&status, &flight->status))
+static void report_progress(Flight *flight, Progress progress) {
+    if (progress_equal(&progress, &flight->progress))
         return;
-    flight->status = status;
-    json_free(flight->status_event);
-    flight->status_event = status_encode(&status);
-    const char *text = json_text(flight->status_event);
+    flight->progress = progress;
     for (ReadyWaiter *waiter = flight->waiters; waiter; waiter = waiter->next)
-        caller_tell(&waiter->caller, "status", text);
+        waiter->caller->on->progress(&progress, waiter->caller->context);
 }
 
-static void on_asked(const KubeReply *reply, void *context) {
+static void on_requested(KubeOutcome outcome, const char *message, void *context) {
     Flight *flight = context;
     flight->create = NULL;
-    flight->ask_at = clock_steady() + ASK_INTERVAL;
-    if (reply->outcome == KUBE_REFUSED || reply->outcome == KUBE_NOT_FOUND)
-        fail(flight, refusal_new(REFUSAL_UNAVAILABLE, NULL, "a worker could not be requested: %s",
-                                 reply->message));
+    flight->request_at = clock_steady() + REQUEST_INTERVAL;
+    if (outcome == KUBE_REFUSED || outcome == KUBE_NOT_FOUND)
+        fail(flight, request_rejected(message));
 }
 
-static void ask(Flight *flight, RequestName name) {
+static void make_request(Flight *flight, RequestName name) {
     const Org *org = flight->queue->org;
     const WorkerRequest request = {.name = name,
                                    .purpose = PURPOSE_READY,
@@ -165,7 +150,7 @@ static void ask(Flight *flight, RequestName name) {
                                    .profile = org->profile,
                                    .deadline = clock_wall() + REQUEST_LIFETIME};
     flight->create =
-        fleet_request(flight->queue->admission->fleet, org, &request, on_asked, flight);
+        fleet_create_request(flight->queue->admission->fleet, org, &request, on_requested, flight);
 }
 
 static Refusal stopped(const Org *org) {
@@ -179,27 +164,27 @@ static void follow_start(Flight *flight) {
     const WorkerRequest *request = org_find_request(org, &name);
     const Worker *worker = match_starting(org, org->profile);
     if (worker)
-        announce(flight, worker_progress(worker));
+        report_progress(flight, worker_progress(worker));
     else if (request && request->status.progress.reason[0] && !request->status.code)
-        announce(flight, request->status.progress);
-    else if (!flight->status.reason[0])
-        announce(flight, org_queue_requested(flight->queue));
+        report_progress(flight, request->status.progress);
+    else if (!flight->progress.reason[0])
+        report_progress(flight, org_queue_requested(flight->queue));
 
     if (flight->auto_start && org_has_version(org) && !request && !flight->create &&
-        clock_steady() >= flight->ask_at)
-        ask(flight, name);
+        clock_steady() >= flight->request_at)
+        make_request(flight, name);
 }
 
 void flight_review(OrgQueue *queue) {
     Flight *flight = queue->flight;
     if (!flight)
         return;
-    const Refusal obstacle = admission_obstacle(queue->admission, queue->org);
+    const Refusal refusal = admission_refusal(queue->admission, queue->org);
     Readiness readiness = readiness_of(queue->org, clock_wall());
-    if (obstacle.code)
-        fail(flight, obstacle);
+    if (refusal.code)
+        fail(flight, refusal);
     else if (readiness == READINESS_RUNNING)
-        land(flight);
+        succeed(flight);
     else if (readiness == READINESS_STOPPED && !flight->auto_start)
         fail(flight, stopped(queue->org));
     else
@@ -208,62 +193,64 @@ void flight_review(OrgQueue *queue) {
 
 void flight_note_worker(OrgQueue *queue) {
     if (queue && queue->flight && readiness_is_running(queue->org, clock_wall()))
-        land(queue->flight);
+        succeed(queue->flight);
 }
 
-void flight_note_answer(OrgQueue *queue, const WorkerRequest *request) {
+void flight_note_status(OrgQueue *queue, const WorkerRequest *request) {
     if (queue && queue->flight && request->status.code &&
         text_equal(request->name.text, request_name_for_ready(queue->org).text))
         fail(queue->flight, refusal_at(request->status.code, request->status.progress));
 }
 
-static void open_flight(OrgQueue *queue, const Caller *first, const Params *params) {
-    Flight *flight = NEW(Flight, .queue = queue, .auto_start = params->auto_start,
-                         .timeout = params->timeout, .ends_at = clock_steady() + params->timeout,
-                         .span = span_start(queue->admission->tracer, "hotpool.ready",
-                                            http_header(first->exchange, "traceparent")));
+static void open_flight(OrgQueue *queue, const ReadyOptions *options) {
+    Flight *flight =
+        NEW(Flight, .queue = queue, .auto_start = options->auto_start, .timeout = options->timeout,
+            .ends_at = clock_steady() + options->timeout,
+            .span = span_start(queue->admission->tracer, "hotpool.ready", options->traceparent));
     span_set_text(flight->span, "k8s.namespace.name", queue->org->pool->namespace);
     span_set_text(flight->span, "hotpool.org", queue->org->name);
     flight->timer = timer_new(on_flight_timeout, flight);
-    timer_start(flight->timer, params->timeout);
+    timer_start(flight->timer, options->timeout);
     metric_add(&flights, NULL, 1);
     queue->flight = flight;
     follow_start(flight);
     org_queue_wake(queue);
 }
 
-static void board(Flight *flight, Caller caller, Millis timeout) {
+static void join(Flight *flight, Caller *caller, Millis timeout) {
     ReadyWaiter *waiter = NEW(ReadyWaiter, .flight = flight, .caller = caller, .timeout = timeout);
     if (clock_steady() + timeout < flight->ends_at) {
-        waiter->timer = timer_new(on_passenger_timeout, waiter);
+        waiter->timer = timer_new(on_waiter_timeout, waiter);
         timer_start(waiter->timer, timeout);
     }
     DL_APPEND(flight->waiters, waiter);
-    flight->boarded++;
+    flight->joined++;
     flight->queue->waiting++;
     flight->queue->admission->ready_waiters++;
-    http_on_leave(caller.exchange, on_left, waiter);
-    caller_tell(&waiter->caller, "status", json_text(flight->status_event));
+    caller_wait_for(caller, on_left, waiter);
+    caller->on->progress(&flight->progress, caller->context);
 }
 
-Refusal flight_join(Admission *admission, Org *org, Caller caller, const Params *params) {
-    Refusal refusal = admission_obstacle(admission, org);
-    if (refusal.code)
-        return refusal;
-    Readiness readiness = readiness_here(org);
-    if (readiness == READINESS_RUNNING) {
-        caller_answer(&caller, 200, "ready", report_of(org, readiness).text);
-        return refusal;
-    }
-    if (readiness == READINESS_STOPPED && !params->auto_start)
+static Refusal check_waiting(Admission *admission, Org *org, Readiness state, bool auto_start) {
+    if (state == READINESS_STOPPED && !auto_start)
         return stopped(org);
+    return org_queue_check_limits(org_queue_of(admission, org));
+}
 
-    OrgQueue *queue = org_queue_of(admission, org);
-    refusal = org_queue_crowding(queue);
-    if (refusal.code)
-        return refusal;
-    if (!queue->flight)
-        open_flight(queue, &caller, params);
-    board(queue->flight, caller, params->timeout);
-    return refusal;
+void admission_await_ready(Admission *admission, Org *org, const ReadyOptions *options,
+                           Caller *caller) {
+    Readiness state = readiness_here(org);
+    Refusal refusal = admission_refusal(admission, org);
+    if (!refusal.code && state != READINESS_RUNNING)
+        refusal = check_waiting(admission, org, state, options->auto_start);
+    if (refusal.code) {
+        caller_refuse(caller, org, refusal);
+    } else if (state == READINESS_RUNNING) {
+        report_readiness(caller, org, state);
+    } else {
+        OrgQueue *queue = org_queue_of(admission, org);
+        if (!queue->flight)
+            open_flight(queue, options);
+        join(queue->flight, caller, options->timeout);
+    }
 }

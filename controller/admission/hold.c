@@ -1,7 +1,12 @@
+/* A caller that leaves without releasing may have crashed in the middle of a query, or a proxy may
+ * only have cut its stream. So it gets a few seconds to renew or hold again, at any replica, and
+ * then the worker is retired. A renewal shows as a deadline that this hold did not write. */
 #include "admission/hold.h"
 
-/* A client may close its stream just before its release arrives, perhaps at another replica. */
-#define PARTING_GRACE ((Millis)500)
+#define TIME_TO_RETURN (5 * SECOND)
+
+/* How long a renewal waits for the review of its caller's permission. */
+#define REVIEW_PATIENCE SECOND
 
 /* A hold ends no later than its worker leaves the cache, so its org outlives it. */
 typedef struct Hold {
@@ -9,30 +14,35 @@ typedef struct Hold {
     const Org *org;
     Uid worker;
     SessionId id;
-    Caller caller; /* without an exchange once the client has left */
-    Principal *principal;
+    Caller *caller;  /* NULL once it has left */
+    Millis deadline; /* of the lease, as this hold last wrote it */
+    bool shared;     /* someone else renews too, so the caller's leaving does not end the session */
+    bool due;        /* a renewal waits for `check` */
     Timer *timer;
     AuthCheck *check;
     SessionOp *renewal;
     UT_hash_handle hh;
 } Hold;
 
-/* A NULL `refusal` ends the stream without an error. */
+/* A NULL `refusal` means that it ends without an error. */
 static void hold_end(Hold *hold, const Refusal *refusal) {
-    if (hold->caller.exchange && refusal)
-        caller_refuse(&hold->caller, hold->org, refusal);
-    else if (hold->caller.exchange)
-        http_stream_end(hold->caller.exchange);
-    HASH_DEL(hold->admission->holds, hold);
     auth_check_cancel(hold->check);
-    principal_free(hold->principal);
+    if (hold->caller && refusal)
+        caller_refuse(hold->caller, hold->org, *refusal);
+    else if (hold->caller)
+        hold->caller->on->ended(hold->caller->context);
+    HASH_DEL(hold->admission->holds, hold);
     session_op_detach(hold->renewal);
     timer_free(hold->timer);
     free(hold);
 }
 
 static void abandon(Hold *hold) {
-    session_op_start(hold->admission, hold->org, &hold->id, SESSION_ABANDON, NULL, NULL);
+    if (!hold->shared)
+        session_op_start(hold->admission, hold->org,
+                         &(SessionOpOptions){.id = &hold->id,
+                                             .action = SESSION_ABANDON,
+                                             .deadline = hold->deadline});
     hold_end(hold, NULL);
 }
 
@@ -40,95 +50,115 @@ static Millis renewal_interval(const Hold *hold) {
     return hold->org->pool->spec.session_lease / 3;
 }
 
-static void on_renewed(const Refusal *refusal, const Worker *worker, void *context) {
+static void on_renewed(const SessionResult *result, void *context) {
     Hold *hold = context;
+    const Refusal *refusal = result->refusal;
     hold->renewal = NULL;
-    if (!refusal) {
-        AUTO(json_free)
-        Json *lease = session_lease_encode(hold->admission, &worker->uid, &worker->lifecycle);
-        caller_tell(&hold->caller, "renewed", json_text(lease));
-        timer_start(hold->timer, renewal_interval(hold));
-    } else if (refusal->code == REFUSAL_UNAVAILABLE) {
-        timer_start(hold->timer, millis_min(SECOND, renewal_interval(hold)));
-    } else {
+    if (refusal && refusal->code != REFUSAL_UNAVAILABLE) {
         hold_end(hold, refusal->code == REFUSAL_WORKER_LOST ? refusal : NULL);
+        return;
     }
+    if (!refusal) {
+        hold->shared |= result->old_deadline != hold->deadline;
+        hold->deadline = result->worker->lifecycle.deadline;
+    }
+    if (!hold->caller)
+        return;
+    if (!refusal)
+        session_report_renewal(hold->admission, hold->caller, result->worker);
+    timer_start(hold->timer, millis_min(refusal ? SECOND : NEVER, renewal_interval(hold)));
 }
 
-/* Only a denial stops the renewals: an outage of the reviews must not cost a session. */
-static void on_verdict(AuthDecision verdict, const Principal *principal, void *context) {
+static void renew(Hold *hold) {
+    hold->due = false;
+    timer_stop(hold->timer);
+    hold->renewal = session_op_start(
+        hold->admission, hold->org,
+        &(SessionOpOptions){
+            .id = &hold->id, .action = SESSION_RENEW, .done = on_renewed, .context = hold});
+}
+
+/* Only a denial stops the renewals. Reviews that fail or hang must not cost a session. */
+static void on_reviewed(AuthDecision decision, const Principal *principal, void *context) {
     (void)principal;
     Hold *hold = context;
     hold->check = NULL;
-    if (verdict == AUTH_FORBIDDEN) {
+    if (decision == AUTH_FORBIDDEN) {
         const Refusal refusal =
             refusal_new(REFUSAL_FORBIDDEN, NULL,
                         "this caller may no longer have sessions; this one ends with its lease");
         hold_end(hold, &refusal);
-        return;
+    } else if (hold->due) {
+        renew(hold);
     }
-    hold->renewal =
-        session_op_start(hold->admission, hold->org, &hold->id, SESSION_RENEW, on_renewed, hold);
 }
 
-/* By its principal, because the token that opened the stream may have expired since. */
-static void check_permission(Hold *hold) {
-    const AuthAttributes question = {.principal = hold->principal,
-                                     .namespace = hold->org->pool->namespace,
-                                     .org = hold->org->name,
-                                     .permission = PERMISSION_SESSION_CREATE};
-    AuthCheck *check = authorizer_check(hold->admission->authorizer, &question, on_verdict, hold);
+/* The review is of the principal, because the token that opened the stream may have expired. */
+static void review_and_renew(Hold *hold) {
+    hold->due = true;
+    timer_start(hold->timer, millis_min(REVIEW_PATIENCE, renewal_interval(hold) / 2));
+    const AuthAttributes attributes = {.principal = hold->caller->principal,
+                                       .namespace = hold->org->pool->namespace,
+                                       .org = hold->org->name,
+                                       .permission = hold->caller->permission};
+    AuthCheck *check =
+        authorizer_check(hold->admission->options.authorizer, &attributes, on_reviewed, hold);
     if (check)
         hold->check = check;
 }
 
 static void on_timer(void *context) {
     Hold *hold = context;
-    if (!hold->caller.exchange)
+    if (!hold->caller)
         abandon(hold);
-    else if (hold->principal)
-        check_permission(hold);
+    else if (hold->caller->principal && !hold->check)
+        review_and_renew(hold);
     else
-        on_verdict(AUTH_ALLOWED, NULL, hold);
+        renew(hold);
 }
 
-static void on_left(void *context) {
+static void on_caller_left(void *context) {
     Hold *hold = context;
-    hold->caller.exchange = NULL;
+    hold->caller = NULL;
     auth_check_cancel(TAKE(hold->check));
-    session_op_detach(TAKE(hold->renewal));
-    timer_start(hold->timer, PARTING_GRACE);
+    timer_start(hold->timer, TIME_TO_RETURN);
 }
 
 static void hand_back(Hold *hold) {
-    const Refusal notice =
+    const Refusal refusal =
         refusal_new(REFUSAL_UNAVAILABLE, "ShuttingDown",
                     "this shim is shutting down; the session lives on, and is now "
                     "yours to renew");
-    if (hold->caller.exchange)
-        hold_end(hold, &notice);
-    else
-        abandon(hold);
+    hold_end(hold, &refusal);
 }
 
-void hold_start(Admission *admission, Caller caller, Principal *principal, const Worker *worker,
-                const SessionId *id) {
+static Hold *find_hold(const Admission *admission, const Worker *worker) {
+    Hold *hold;
+    HASH_FIND_STR(admission->holds, worker->uid.text, hold);
+    return hold;
+}
+
+void hold_start(Admission *admission, Caller *caller, const Worker *worker, const char *id) {
+    Hold *earlier = find_hold(admission, worker);
+    if (earlier)
+        hold_end(earlier, NULL);
+
     Hold *hold = NEW(Hold, .admission = admission, .org = worker->org, .worker = worker->uid,
-                     .id = *id, .caller = caller, .principal = principal);
+                     .caller = caller, .deadline = worker->lifecycle.deadline);
+    TEXT_SET(hold->id.text, id);
     hold->timer = timer_new(on_timer, hold);
     HASH_ADD_STR(admission->holds, worker.text, hold);
-    http_on_leave(caller.exchange, on_left, hold);
+    caller_wait_for(caller, on_caller_left, hold);
     timer_start(hold->timer, renewal_interval(hold));
-    if (admission->draining)
+    if (admission->draining_since)
         hand_back(hold);
 }
 
 void hold_note_worker(Admission *admission, const Worker *worker, bool gone) {
-    Hold *hold;
-    HASH_FIND_STR(admission->holds, worker->uid.text, hold);
+    Hold *hold = find_hold(admission, worker);
     if (!hold)
         return;
-    if (!text_equal(worker->lifecycle.session.text, session_id_hash(&hold->id).text)) {
+    if (!session_id_is_on(&hold->id, worker)) {
         hold_end(hold, NULL);
     } else if (gone || worker_is_leaving(worker)) {
         const Refusal loss = session_lost(&hold->id, worker_is_leaving(worker) ? worker : NULL);
@@ -137,6 +167,13 @@ void hold_note_worker(Admission *admission, const Worker *worker, bool gone) {
 }
 
 void holds_hand_back(Admission *admission) {
+    Hold *hold, *next;
+    HASH_ITER(hh, admission->holds, hold, next)
+        if (hold->caller)
+            hand_back(hold);
+}
+
+void holds_cancel_all(Admission *admission) {
     while (admission->holds)
-        hand_back(admission->holds);
+        hold_end(admission->holds, NULL);
 }

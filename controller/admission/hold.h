@@ -1,15 +1,15 @@
-/* Keeps a session alive for as long as its client keeps a stream open. */
+/* Renews a session for as long as its caller stays. */
 #pragma once
 
-#include "admission/caller.h"
-#include "admission/session.h"
+#include "admission/session_op.h"
 
-/* Takes over the caller's stream, and its principal if it has one. */
-void hold_start(Admission *admission, Caller caller, Principal *principal, const Worker *worker,
-                const SessionId *id);
+/* The worker is in the session `id`. An earlier hold of that session ends. */
+void hold_start(Admission *admission, Caller *caller, const Worker *worker, const char *id);
 
 /* Ends the worker's hold, if it has one and its session is over. */
 void hold_note_worker(Admission *admission, const Worker *worker, bool gone);
 
-/* Ends every hold, and leaves the sessions to their clients. */
+/* Leaves the sessions to their callers to renew. Those whose callers have left run their course. */
 void holds_hand_back(Admission *admission);
+
+void holds_cancel_all(Admission *admission);

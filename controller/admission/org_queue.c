@@ -8,11 +8,12 @@
 
 #include <inttypes.h>
 
-/* Some things change with time alone: a lost API server, a worker's grace, a pause in asking. */
+/* Some things change with time alone: a lost API server, the end of a worker's readiness grace, or
+ * of a pause in making requests. */
 #define REVIEW_INTERVAL ((Millis)500)
 
 static bool is_in_use(const OrgQueue *queue) {
-    return queue->flight || queue->line || queue->pending_requests;
+    return queue->flight || queue->waiters || queue->requests || queue->withdrawn;
 }
 
 static void review(void *context) {
@@ -36,26 +37,28 @@ void org_queue_close(OrgQueue *queue) {
     if (!queue)
         return;
     claims_cancel_all(queue);
+    pending_requests_cancel_all(queue);
     review(queue); /* the org is gone or the shim is draining, so this refuses everyone */
     timer_free(queue->review);
     queue->org->userdata = NULL;
     free(queue);
 }
 
-/* A review's cost grows with the line, so a long one gathers events for a moment. */
+/* A review's cost grows with the number of waiters, so a long queue collects events for a moment.
+ */
 void org_queue_wake(OrgQueue *queue) {
     enum {
         WAITERS_PER_MILLISECOND = 200,
-        LONGEST_GATHERING = 20
+        LONGEST_DELAY = 20
     };
     if (queue && is_in_use(queue))
-        timer_start_within(queue->review, queue->line
-                                              ? millis_min(queue->waiting / WAITERS_PER_MILLISECOND,
-                                                           LONGEST_GATHERING)
-                                              : 0);
+        timer_start_within(queue->review,
+                           queue->waiters
+                               ? millis_min(queue->waiting / WAITERS_PER_MILLISECOND, LONGEST_DELAY)
+                               : 0);
 }
 
-Refusal org_queue_crowding(const OrgQueue *queue) {
+Refusal org_queue_check_limits(const OrgQueue *queue) {
     const Admission *admission = queue->admission;
     if (queue->waiting >= admission->options.max_waiters_per_org)
         return refusal_new(REFUSAL_TOO_MANY_WAITERS, NULL,
@@ -65,7 +68,7 @@ Refusal org_queue_crowding(const OrgQueue *queue) {
     if (all >= admission->options.max_waiters)
         return refusal_new(REFUSAL_TOO_MANY_WAITERS, NULL,
                            "%" PRId64 " callers are already waiting at this shim", all);
-    return (Refusal){.code = REFUSAL_NONE};
+    return NO_REFUSAL;
 }
 
 Refusal org_queue_timeout(const OrgQueue *queue, Millis timeout, const Progress *latest) {

@@ -1,42 +1,46 @@
-/* Everyone who waits for one org at this replica. A desk is attached to its org, and is closed
- * before the org is freed, so whatever a desk owns may keep a pointer to the org. */
+/* Everyone who waits for one org at this replica. A queue is its org's userdata, and is closed
+ * before the org is freed, so whatever a queue owns may keep a pointer to the org. */
 #pragma once
 
-#include "admission/shim.h"
+#include "admission/private.h"
+#include "policy/claim_choice.h"
+#include "policy/dispatch.h"
 
 typedef struct OrgQueue {
     Admission *admission;
     Org *org;
     Timer *review;
+    int64_t waiting; /* for a session or for readiness */
 
     struct Flight *flight;
-    struct Waiter *line; /* in order of arrival; those with a claim under way have left it */
-    struct Claim *claims;
-    struct PendingRequest *pending_requests;
-    int64_t waiting; /* for a session or for readiness */
+
+    QueuedCaller *waiters; /* in order of arrival; one with a claim under way is left out */
     uint64_t arrivals;
+    HangUps hang_ups;
+    Millis gave_up_at; /* when a waiter last hung up or timed out */
 
-    /* On the steady clock. */
-    Millis no_tickets_before;
-    Millis contended_at;
+    struct Claim *claims;
+    Contention contention;
 
-    uint32_t spread, ring_origin; /* see claim_choose() */
+    OwnRequest *requests;             /* each is the start of a PendingRequest */
+    struct PendingRequest *withdrawn; /* until their deletes have landed */
+    Millis no_requests_before;        /* on the steady clock */
 } OrgQueue;
 
 /* Opens one on first use. */
 OrgQueue *org_queue_of(Admission *admission, Org *org);
 
-/* Refuses whoever still waits. Accepts NULL, like desk_wake(). */
+/* Refuses whoever still waits. Accepts NULL, like org_queue_wake(). */
 void org_queue_close(OrgQueue *queue);
 
-/* Has the desk reviewed soon, if anyone waits there. */
+/* Has the queue reviewed soon, if anything is going on there. */
 void org_queue_wake(OrgQueue *queue);
 
 /* Why one more caller may not wait here; no refusal if it may. */
-Refusal org_queue_crowding(const OrgQueue *queue);
+Refusal org_queue_check_limits(const OrgQueue *queue);
 
 /* The refusal for a caller whose time is up, with the last that it was told. */
 Refusal org_queue_timeout(const OrgQueue *queue, Millis timeout, const Progress *latest);
 
-/* The news for a caller whose worker has not been seen yet. */
+/* What a caller is told before its worker has been seen. */
 Progress org_queue_requested(const OrgQueue *queue);

@@ -1,94 +1,184 @@
 #include "admission/pending_request.h"
 
-#include "model/org_index.h"
+#include "fleet/call.h"
 
-/* So that a request outlives its waiter, even if the controller's clock is a little ahead. */
-#define DEADLINE_MARGIN (5 * SECOND)
+/* A request lapses unless it is extended, so those of a dead shim soon stop asking for pods. */
+#define LIFETIME (30 * SECOND)
+
+/* How long a request outlives a caller who gave up, for that caller's retry to take it over. */
+#define KEPT_FOR_RETRY ((Millis)200)
 
 #define PAUSE_AFTER_TROUBLE ((Millis)400)
 
-static void leave_desk(PendingRequest *pending) {
-    if (pending->queue)
-        DL_DELETE(pending->queue->pending_requests, pending);
-    pending->queue = NULL;
+typedef struct PendingRequest {
+    OwnRequest own;
+    OrgQueue *queue;
+    Millis deadline;       /* on the wall clock, like the next */
+    Millis unwanted_since; /* 0 while it is wanted */
+    Millis not_before;     /* on the steady clock: the next extension or delete */
+    FleetCall *call;
+    bool withdrawn;
+    struct PendingRequest *prev, *next; /* among the withdrawn */
+} PendingRequest;
+
+static PendingRequest *pending_of(OwnRequest *own) {
+    return (PendingRequest *)own;
 }
 
-void pending_request_forget(PendingRequest *pending) {
-    leave_desk(pending);
-    HASH_DEL(pending->admission->pending_requests, pending);
-    kube_call_cancel(pending->create);
-    free(pending->namespace);
+static void pending_free(PendingRequest *pending) {
+    OrgQueue *queue = pending->queue;
+    if (pending->withdrawn)
+        DL_DELETE(queue->withdrawn, pending);
+    else
+        HASH_DEL(queue->requests, &pending->own);
+    queue->admission->pending_requests--;
+    fleet_call_cancel(pending->call);
     free(pending);
 }
 
-/* Should the delete be lost, the request's deadline ends it. */
-void pending_request_drop(PendingRequest *pending) {
-    leave_desk(pending);
-    if (pending->create && kube_call_is_queued(pending->create)) {
-        pending_request_forget(pending);
-        return;
-    }
-    if (pending->create)
-        return; /* the delete could overtake it */
-    kube_call(fleet_kube(pending->admission->fleet), &(KubeRequest){.verb = KUBE_DELETE,
-                                                                    .resource = &KUBE_REQUESTS,
-                                                                    .namespace = pending->namespace,
-                                                                    .name = pending->name.text,
-                                                                    .flow = pending->namespace});
-    pending_request_forget(pending);
+Refusal request_rejected(const char *cause) {
+    return refusal_new(REFUSAL_UNAVAILABLE, NULL, "a worker could not be requested: %s", cause);
 }
 
-static void on_created(const KubeReply *reply, void *context) {
+static void on_deleted(KubeOutcome outcome, const char *message, void *context) {
+    (void)message;
     PendingRequest *pending = context;
-    OrgQueue *queue = pending->queue;
-    pending->create = NULL;
-    org_queue_wake(queue);
-    if (queue && reply->outcome == KUBE_OK) {
-        fleet_offer(pending->admission->fleet, &KUBE_REQUESTS, reply->object);
-    } else if (queue && (reply->outcome == KUBE_REFUSED || reply->outcome == KUBE_NOT_FOUND)) {
-        pending->answer = refusal_new(REFUSAL_UNAVAILABLE, NULL,
-                                      "a worker could not be requested: %s", reply->message);
-    } else {
-        if (queue)
-            queue->no_tickets_before = clock_steady() + PAUSE_AFTER_TROUBLE;
-        pending_request_drop(pending);
+    pending->call = NULL;
+    pending->not_before = clock_steady() + PAUSE_AFTER_TROUBLE;
+    org_queue_wake(pending->queue);
+    if (outcome == KUBE_OK || outcome == KUBE_NOT_FOUND || clock_wall() >= pending->deadline)
+        pending_free(pending);
+}
+
+static void send_delete(PendingRequest *pending) {
+    const OrgQueue *queue = pending->queue;
+    pending->call = fleet_delete_request(queue->admission->fleet, queue->org, &pending->own.name,
+                                         on_deleted, pending);
+}
+
+static void withdraw(PendingRequest *pending) {
+    HASH_DEL(pending->queue->requests, &pending->own);
+    DL_APPEND(pending->queue->withdrawn, pending);
+    pending->withdrawn = true;
+    fleet_call_cancel(pending->call);
+    send_delete(pending);
+}
+
+static void on_created(KubeOutcome outcome, const char *message, void *context) {
+    PendingRequest *pending = context;
+    pending->call = NULL;
+    pending->own.creating = false;
+    org_queue_wake(pending->queue);
+    if (outcome == KUBE_REFUSED || outcome == KUBE_NOT_FOUND) {
+        pending->own.status = request_status_of(request_rejected(message));
+    } else if (outcome != KUBE_OK) {
+        pending->queue->no_requests_before = clock_steady() + PAUSE_AFTER_TROUBLE;
+        (outcome == KUBE_UNSENT ? pending_free : withdraw)(pending);
     }
 }
 
-PendingRequest *pending_request_open(OrgQueue *queue, Profile profile, Millis deadline) {
-    const Org *org = queue->org;
+void pending_request_create(OrgQueue *queue, const QueuedCaller *caller) {
     const WorkerRequest request = {.name = request_name_for_session(),
                                    .purpose = PURPOSE_SESSION,
-                                   .version = org->version,
-                                   .profile = profile,
-                                   .deadline = deadline + DEADLINE_MARGIN};
-    PendingRequest *pending = NEW(PendingRequest, .name = request.name, .version = org->version,
-                                  .profile = profile, .admission = queue->admission, .queue = queue,
-                                  .namespace = text_copy(org->pool->namespace));
-    DL_APPEND(queue->pending_requests, pending);
-    HASH_ADD_STR(queue->admission->pending_requests, name.text, pending);
-    pending->create = fleet_request(queue->admission->fleet, org, &request, on_created, pending);
-    return pending;
+                                   .version = queue->org->version,
+                                   .profile = caller->profile,
+                                   .deadline = clock_wall() + LIFETIME,
+                                   .fail_fast = !caller->queues,
+                                   .shim = queue->admission->id,
+                                   .since = caller->arrived_at};
+    PendingRequest *pending = NEW(PendingRequest, .queue = queue, .deadline = request.deadline,
+                                  .not_before = clock_steady() + LIFETIME / 2);
+    pending->own = (OwnRequest){.name = request.name,
+                                .version = request.version,
+                                .profile = request.profile,
+                                .fail_fast = request.fail_fast,
+                                .creating = true,
+                                .wanted = true};
+    OwnRequest *own = &pending->own;
+    HASH_ADD_STR(queue->requests, name.text, own);
+    queue->admission->pending_requests++;
+    pending->call =
+        fleet_create_request(queue->admission->fleet, queue->org, &request, on_created, pending);
 }
 
-PendingRequest *pending_request_find(const OrgQueue *queue, const RequestName *name) {
-    PendingRequest *pending;
-    HASH_FIND_STR(queue->admission->pending_requests, name->text, pending);
-    return pending && pending->queue == queue ? pending : NULL;
+static void on_extended(KubeOutcome outcome, const char *message, void *context) {
+    (void)message;
+    PendingRequest *pending = context;
+    pending->call = NULL;
+    pending->not_before = clock_steady() + (outcome == KUBE_OK ? LIFETIME / 2 : 2 * SECOND);
 }
 
-bool pending_request_has_lapsed(const PendingRequest *pending) {
-    return !pending->create && !org_find_request(pending->queue->org, &pending->name);
+static void keep_alive(PendingRequest *pending, Millis now) {
+    const OrgQueue *queue = pending->queue;
+    pending->unwanted_since = 0;
+    if (pending->call || clock_steady() < pending->not_before)
+        return;
+    pending->deadline = now + LIFETIME;
+    pending->call = fleet_extend_request(queue->admission->fleet, queue->org, &pending->own.name,
+                                         pending->deadline, on_extended, pending);
 }
 
-void pending_request_note_answer(Admission *admission, const WorkerRequest *request) {
-    PendingRequest *pending;
-    HASH_FIND_STR(admission->pending_requests, request->name.text, pending);
-    if (pending)
-        pending->answer = refusal_at(request->status.code, request->status.progress);
+static bool is_kept_for_retry(PendingRequest *pending, Millis now) {
+    const OrgQueue *queue = pending->queue;
+    if (!pending->unwanted_since)
+        pending->unwanted_since = now;
+    Millis left = millis_min(pending->unwanted_since, queue->gave_up_at) + KEPT_FOR_RETRY - now;
+    bool at_cap = pending->own.status.code && !pending->own.worker;
+    if (left <= 0 || at_cap || queue->admission->draining_since)
+        return false;
+    timer_start_within(queue->review, left);
+    return true;
 }
 
-void pending_requests_cancel_all(Admission *admission) {
-    while (admission->pending_requests)
-        pending_request_forget(admission->pending_requests);
+/* A request that is being created stays until it exists, or its delete could overtake it. */
+static void let_go(PendingRequest *pending, Millis now) {
+    const OwnRequest *own = &pending->own;
+    bool over = request_status_is_final(own->status.code, own->fail_fast) ||
+                own_request_is_gone(pending->queue->org, own);
+    if (!over && is_kept_for_retry(pending, now))
+        return;
+    if (over || (own->creating && fleet_call_is_queued(pending->call)))
+        pending_free(pending);
+    else if (!own->creating)
+        withdraw(pending);
+}
+
+void pending_requests_review(OrgQueue *queue) {
+    Millis now = clock_wall();
+    OwnRequest *own, *next;
+    HASH_ITER(hh, queue->requests, own, next)
+        (own->wanted ? keep_alive : let_go)(pending_of(own), now);
+    for (PendingRequest *pending = queue->withdrawn; pending; pending = pending->next)
+        if (!pending->call && clock_steady() >= pending->not_before)
+            send_delete(pending);
+}
+
+bool pending_requests_may_create(const OrgQueue *queue) {
+    for (const PendingRequest *pending = queue->withdrawn; pending; pending = pending->next)
+        if (pending->call)
+            return false;
+    return org_has_version(queue->org) && clock_steady() >= queue->no_requests_before;
+}
+
+OwnRequest *pending_request_find(const OrgQueue *queue, const RequestName *name) {
+    OwnRequest *own;
+    HASH_FIND_STR(queue->requests, name->text, own);
+    return own;
+}
+
+void pending_request_fulfil(OwnRequest *request) {
+    pending_free(pending_of(request));
+}
+
+void pending_request_note_status(OrgQueue *queue, const WorkerRequest *request) {
+    OwnRequest *own = queue ? pending_request_find(queue, &request->name) : NULL;
+    if (own)
+        own->status = request->status;
+}
+
+void pending_requests_cancel_all(OrgQueue *queue) {
+    while (queue->requests)
+        pending_free(pending_of(queue->requests));
+    while (queue->withdrawn)
+        pending_free(queue->withdrawn);
 }

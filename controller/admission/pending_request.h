@@ -1,43 +1,29 @@
-/* A WorkerRequest that this replica has made for a session. A ticket belongs to its desk rather
- * than to one waiter, so that whichever worker comes first goes to whoever has waited longest. */
+/* The WorkerRequests that this replica makes for an org's sessions: creating them, keeping them
+ * alive while callers wait, and withdrawing them. */
 #pragma once
 
 #include "admission/org_queue.h"
 
-typedef struct PendingRequest {
-    RequestName name;
-    Version version;
-    Profile profile;
-    Refusal answer; /* the controller's latest, kept after the request has gone */
-    bool claiming;  /* its worker is being claimed */
+/* Makes one on this caller's behalf. */
+void pending_request_create(OrgQueue *queue, const QueuedCaller *caller);
 
-    Admission *admission;
-    OrgQueue *queue; /* NULL once it is dropped */
-    char *namespace;
-    KubeCall *create;
-    struct PendingRequest *prev, *next;
-    UT_hash_handle hh;
+/* NULL unless the queue has a request of this name. */
+OwnRequest *pending_request_find(const OrgQueue *queue, const RequestName *name);
 
-    /* For the dispatcher, within one review. */
-    Worker *worker;
-    bool wanted;
-    struct PendingRequest *prev_in_rank, *next_in_rank;
-} PendingRequest;
+/* Its worker has been claimed. The leader sees that, and deletes the request. */
+void pending_request_fulfil(OwnRequest *request);
 
-/* `deadline` is on the wall clock. */
-PendingRequest *pending_request_open(OrgQueue *queue, Profile profile, Millis deadline);
+/* After a dispatch: extends those that are wanted, and withdraws the others. */
+void pending_requests_review(OrgQueue *queue);
 
-/* NULL unless the desk has a ticket of this name. */
-PendingRequest *pending_request_find(const OrgQueue *queue, const RequestName *name);
+/* New requests wait for withdrawn ones to be gone. The leader would otherwise see both, and start a
+ * second pod for a caller who has only retried. */
+bool pending_requests_may_create(const OrgQueue *queue);
 
-/* Whether its request has come and gone. */
-bool pending_request_has_lapsed(const PendingRequest *pending);
+/* Accepts a NULL queue. */
+void pending_request_note_status(OrgQueue *queue, const WorkerRequest *request);
 
-/* Withdraws its request, and frees it. */
-void pending_request_drop(PendingRequest *pending);
+void pending_requests_cancel_all(OrgQueue *queue);
 
-/* Frees a ticket whose request the controller will delete. */
-void pending_request_forget(PendingRequest *pending);
-
-void pending_request_note_answer(Admission *admission, const WorkerRequest *request);
-void pending_requests_cancel_all(Admission *admission);
+/* For a request, of either purpose, that the API server will not create. */
+Refusal request_rejected(const char *cause);

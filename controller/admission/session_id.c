@@ -55,3 +55,7 @@ SessionHash session_id_hash(const SessionId *id) {
 bool session_id_names(const SessionId *id, const Worker *worker) {
     return strncmp(tail_of(id), worker->uid.text, POD) == 0;
 }
+
+bool session_id_is_on(const SessionId *id, const Worker *worker) {
+    return text_equal(worker->lifecycle.session.text, session_id_hash(id).text);
+}

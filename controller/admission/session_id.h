@@ -24,3 +24,6 @@ SessionHash session_id_hash(const SessionId *id);
 
 /* Whether it was issued for this very pod, rather than for an earlier one of the same name. */
 bool session_id_names(const SessionId *id, const Worker *worker);
+
+/* Whether it is the session that the worker has now. */
+bool session_id_is_on(const SessionId *id, const Worker *worker);

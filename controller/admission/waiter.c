@@ -3,13 +3,11 @@
 #include "admission/claim.h"
 #include "admission/dispatch.h"
 #include "admission/hold.h"
-#include "http/client.h"
 #include "policy/match.h"
+#include "policy/overrides.h"
 
 /* What a claim that is under way at the timeout gets to finish. */
 #define OVERTIME SECOND
-
-static const char *const SOURCES[] = {[SOURCE_PARKED] = "hot_idle", [SOURCE_COLD] = "cold"};
 
 static Metric durations = {
     .name = "hotpool_acquire_duration_seconds",
@@ -26,9 +24,10 @@ static Metric sessions = {
 };
 
 void waiter_declare_metrics(const Org *org) {
-    for (size_t i = 0; i < COUNT_OF(SOURCES); i++) {
-        metric_declare(&durations, LABELS(SOURCES[i]));
-        metric_declare(&sessions, LABELS(org->pool->namespace, org->name, SOURCES[i]));
+    for (SessionSource source = SOURCE_PARKED; source <= SOURCE_COLD; source++) {
+        metric_declare(&durations, LABELS(session_source_name(source)));
+        metric_declare(&sessions,
+                       LABELS(org->pool->namespace, org->name, session_source_name(source)));
     }
 }
 
@@ -37,22 +36,25 @@ static void waiter_free(Waiter *waiter) {
     if (waiter->claim)
         claim_orphan(waiter->claim);
     else
-        DL_DELETE(queue->line, waiter);
+        DL_DELETE(queue->waiters, &waiter->queued);
     queue->waiting--;
     queue->admission->session_waiters--;
     org_queue_wake(queue);
     timer_free(waiter->timer);
-    principal_free(waiter->principal);
-    free(waiter->status);
+    free(waiter->progress);
     free(waiter);
 }
 
-static void on_left(void *context) {
-    waiter_free(context);
+static void on_hung_up(void *context) {
+    Waiter *waiter = context;
+    Millis now = clock_wall();
+    waiter->queue->gave_up_at = now;
+    hang_ups_note(&waiter->queue->hang_ups, now - waiter->queued.arrived_at, now);
+    waiter_free(waiter);
 }
 
-void waiter_refuse(Waiter *waiter, const Refusal *refusal) {
-    caller_refuse(&waiter->caller, waiter->queue->org, refusal);
+void waiter_refuse(Waiter *waiter, Refusal refusal) {
+    caller_refuse(waiter->caller, waiter->queue->org, refusal);
     waiter_free(waiter);
 }
 
@@ -64,90 +66,85 @@ static void on_timeout(void *context) {
         return;
     }
     const Progress slow = progress_new("Claiming", "the API server is slow to answer");
-    const Refusal refusal =
-        org_queue_timeout(waiter->queue, waiter->params.timeout,
-                          waiter->status && !waiter->claim ? waiter->status : &slow);
-    waiter_refuse(waiter, &refusal);
+    waiter->queue->gave_up_at = clock_wall();
+    waiter_refuse(waiter,
+                  org_queue_timeout(waiter->queue, waiter->options.timeout,
+                                    waiter->progress && !waiter->claim ? waiter->progress : &slow));
 }
 
-void waiter_inform(Waiter *waiter, const Progress *status) {
-    if (waiter->status && progress_equal(waiter->status, status))
+void waiter_report(Waiter *waiter, Progress progress) {
+    if (waiter->progress && progress_equal(waiter->progress, &progress))
         return;
-    free(waiter->status);
-    waiter->status = memory_copy(status, sizeof *status);
-    if (waiter->caller.wants_stream) {
-        AUTO(json_free) Json *event = status_encode(status);
-        caller_tell(&waiter->caller, "status", json_text(event));
-    }
+    free(waiter->progress);
+    waiter->progress = memory_copy(&progress, sizeof progress);
+    waiter->caller->on->progress(&progress, waiter->caller->context);
 }
 
-static int by_arrival(const Waiter *a, const Waiter *b) {
-    return a->arrival < b->arrival ? -1 : 1;
+static int by_arrival(QueuedCaller *a, QueuedCaller *b) {
+    return waiter_of(a)->arrival < waiter_of(b)->arrival ? -1 : 1;
 }
 
 void waiter_set_claim(Waiter *waiter, struct Claim *claim) {
     waiter->claim = claim;
     if (claim)
-        DL_DELETE(waiter->queue->line, waiter);
+        DL_DELETE(waiter->queue->waiters, &waiter->queued);
     else
-        DL_INSERT_INORDER(waiter->queue->line, waiter, by_arrival);
+        DL_INSERT_INORDER(waiter->queue->waiters, &waiter->queued, by_arrival);
 }
 
-void waiter_grant(Waiter *waiter, const Worker *worker, const SessionId *id, Source source,
-                  Json *session) {
-    Admission *admission = waiter->queue->admission;
-    const Org *org = worker->org;
-    json_set(session, "id", json_string(id->text));
-    json_set(session, "worker", json_string(worker->name));
-    json_set(session, "address", json_string(host_port(worker->ip, worker->port).text));
-    json_set(session, "source", json_string(SOURCES[source]));
-
-    if (waiter->params.hold) {
-        caller_tell(&waiter->caller, "session", json_text(session));
-        hold_start(admission, waiter->caller, TAKE(waiter->principal), worker, id);
-    } else {
-        caller_answer(&waiter->caller, 201, "session", json_text(session));
-    }
-    metric_observe(&durations, LABELS(SOURCES[source]), clock_seconds() - waiter->arrived);
+void waiter_grant(Waiter *waiter, const SessionGrant *grant) {
+    const Org *org = grant->worker->org;
+    const char *source = session_source_name(grant->source);
+    waiter->caller->on->granted(grant, waiter->caller->context);
+    if (waiter->options.hold)
+        hold_start(waiter->queue->admission, waiter->caller, grant->worker, grant->id);
+    metric_observe(&durations, LABELS(source), clock_seconds() - waiter->options.arrived);
     if (org->exists)
-        metric_add(&sessions, LABELS(org->pool->namespace, org->name, SOURCES[source]), 1);
+        metric_add(&sessions, LABELS(org->pool->namespace, org->name, source), 1);
     waiter_free(waiter);
 }
 
 /* Other orgs' floods must not cost this one a worker that is there for the taking. */
-static Refusal crowding(const OrgQueue *queue, Profile profile) {
-    const Refusal refusal = org_queue_crowding(queue);
-    bool warm = refusal.code && !queue->line &&
+static Refusal check_limits(const OrgQueue *queue, Profile profile) {
+    const Refusal refusal = org_queue_check_limits(queue);
+    bool warm = refusal.code && !queue->waiters &&
                 queue->waiting < queue->admission->options.max_waiters_per_org &&
                 match_next_parked(queue->org, NULL, profile, clock_wall());
-    return warm ? (Refusal){.code = REFUSAL_NONE} : refusal;
+    return warm ? NO_REFUSAL : refusal;
 }
 
-Refusal waiter_admit(Admission *admission, Org *org, Caller caller, const Params *params,
-                     const Principal *principal, double arrived) {
-    OrgQueue *queue = org_queue_of(admission, org);
-    Profile profile = profile_or(params->profile, org->profile);
-    Refusal refusal = admission_obstacle(admission, org);
+static Refusal check(const OrgQueue *queue, const AcquireOptions *options) {
+    const Org *org = queue->org;
+    Refusal refusal = overrides_check(org, options->profile, options->ttl);
     if (!refusal.code)
-        refusal = crowding(queue, profile);
-    if (refusal.code)
-        return refusal;
+        refusal = admission_refusal(queue->admission, org);
+    return refusal.code ? refusal : check_limits(queue, profile_or(options->profile, org->profile));
+}
 
-    Waiter *waiter = NEW(Waiter, .queue = queue, .caller = caller, .params = *params,
-                         .principal = principal_copy(principal), .arrival = queue->arrivals++,
-                         .arrived = arrived, .deadline = clock_wall() + params->timeout);
-    waiter->params.profile = profile;
+void admission_acquire(Admission *admission, Org *org, const AcquireOptions *options,
+                       Caller *caller) {
+    OrgQueue *queue = org_queue_of(admission, org);
+    const Refusal refusal = check(queue, options);
+    if (refusal.code) {
+        caller_refuse(caller, org, refusal);
+        return;
+    }
+
+    Waiter *waiter = NEW(Waiter, .queue = queue, .caller = caller, .options = *options,
+                         .arrival = queue->arrivals++);
+    waiter->queued = (QueuedCaller){.profile = profile_or(options->profile, org->profile),
+                                    .queues = options->queue,
+                                    .arrived_at = clock_wall()};
     waiter->timer = timer_new(on_timeout, waiter);
-    timer_start(waiter->timer, params->timeout);
-    http_on_leave(caller.exchange, on_left, waiter);
-    caller_accept(&waiter->caller);
+    timer_start(waiter->timer, options->timeout);
+    caller_wait_for(caller, on_hung_up, waiter);
+    caller->on->accepted(caller->context);
     queue->waiting++;
     admission->session_waiters++;
 
-    bool alone = !queue->line;
-    DL_APPEND(queue->line, waiter);
+    bool alone = !queue->waiters;
+    DL_APPEND(queue->waiters, &waiter->queued);
     if (alone)
         dispatch_sessions(queue);
     org_queue_wake(queue);
-    return refusal;
 }

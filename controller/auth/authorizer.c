@@ -49,15 +49,12 @@ static Metric throttled = {.name = "hotpool_auth_throttled_total",
                            .help = "Callers refused without a review, after too many denials.",
                            .type = METRIC_COUNTER};
 
-static bool is_readiness(Permission permission) {
-    return permission == PERMISSION_READY_GET || permission == PERMISSION_READY_CREATE;
-}
-
 static bool is_usable(const AuthCacheEntry *entry, const AuthCheck *check, Millis now) {
     Millis age = now - entry->asked_at;
     if (age < DECISION_TTL || entry->answered_at >= check->arrived_at)
         return true;
-    return entry->state == AUTH_CACHE_ALLOWED && is_readiness(check->attributes.permission) &&
+    return entry->state == AUTH_CACHE_ALLOWED &&
+           permission_is_readiness(check->attributes.permission) &&
            age < DECISION_TTL + OUTAGE_GRACE && auth_cache_api_unreachable(check->cache);
 }
 

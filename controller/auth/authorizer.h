@@ -13,6 +13,10 @@ typedef enum Permission {
     PERMISSION_SESSION_DELETE,
 } Permission;
 
+static inline bool permission_is_readiness(Permission permission) {
+    return permission == PERMISSION_READY_GET || permission == PERMISSION_READY_CREATE;
+}
+
 /* Whom a token stands for. */
 typedef struct Principal {
     char *name;
@@ -49,6 +53,7 @@ Authorizer *authorizer_new(KubeClient *client);
 
 /* Checks that wait must be cancelled first. */
 void authorizer_free(Authorizer *authorizer);
+DEFINE_AUTO(Authorizer, authorizer_free)
 
 /* If the decision is known, calls `done` at once and returns NULL. Otherwise returns a handle that
  * is valid until `done` runs. Checks that wait for one decision get it in their order of arrival.

@@ -169,15 +169,3 @@ void fleet_forget(Fleet *fleet, const KubeResource *resource, const char *namesp
                   const char *name, const Uid *uid) {
     informer_mark_deleted(informer_of(fleet, resource), namespace, name, uid->text);
 }
-
-KubeCall *fleet_request(Fleet *fleet, const Org *org, const WorkerRequest *request, KubeDone *done,
-                        void *context) {
-    AUTO(json_free) Json *object = request_encode(request, org);
-    return kube_call(fleet->kube, &(KubeRequest){.verb = KUBE_CREATE,
-                                                 .resource = &KUBE_REQUESTS,
-                                                 .namespace = org->pool->namespace,
-                                                 .body = object,
-                                                 .flow = org->uid.text,
-                                                 .done = done,
-                                                 .context = context});
-}

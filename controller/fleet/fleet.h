@@ -70,10 +70,6 @@ bool fleet_offer(Fleet *fleet, const KubeResource *resource, Json *object);
 void fleet_forget(Fleet *fleet, const KubeResource *resource, const char *namespace,
                   const char *name, const Uid *uid);
 
-/* Creates a WorkerRequest from a request's name, purpose, version, profile and deadline. */
-KubeCall *fleet_request(Fleet *fleet, const Org *org, const WorkerRequest *request, KubeDone *done,
-                        void *context);
-
 /* Tells the listener of a change to a worker that this process made itself. */
 void fleet_touch(Fleet *fleet, Worker *worker);
 

@@ -89,6 +89,7 @@ void pod_status_decode(PodStatus *pod_status, Json *pod, const char *container, 
         (pod_status->addressed_at || JSON_STRING(pod, "spec", "nodeName")))
         pod_status->scheduled_at = now;
     pod_status->terminating |= JSON_AT(pod, "metadata", "deletionTimestamp") != NULL;
+    pod_status->grace_ends_at = field_instant(JSON_AT(pod, "metadata"), "deletionTimestamp");
     pod_status->exited = JSON_AT(own, "state", "terminated") || text_equal(phase, "Failed") ||
                          text_equal(phase, "Succeeded");
     pod_status->rejected =

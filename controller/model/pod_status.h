@@ -11,8 +11,9 @@ typedef struct PodStatus {
     bool has_dead_container; /* even if the worker runs, the pod will never be Ready again */
     bool rejected;           /* its node ended it, for a reason of the node's */
     bool terminating;
-    bool resized; /* its resources differ from its profile */
-    bool stuck;   /* a container cannot be started, and waiting alone may not help */
+    bool resized;         /* its resources differ from its profile */
+    bool stuck;           /* a container cannot be started, and waiting alone may not help */
+    Millis grace_ends_at; /* of a terminating pod, as Kubernetes gives it */
     Millis unready_since;
     Millis scheduled_at;
     Millis addressed_at;

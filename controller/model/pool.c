@@ -68,6 +68,7 @@ static bool decode_spec(PoolSpec *spec, Json *json, Error *error) {
     spec->omit_autoscaler_annotations =
         JSON_AT(json, "autoscalerAnnotations") && !JSON_BOOL(json, "autoscalerAnnotations");
     spec->pin_floor_workers = JSON_BOOL(json, "pinFloorWorkers");
+    spec->reclaim_idle = JSON_BOOL(json, "reclaimIdle");
     spec->protect_sessions = JSON_BOOL(json, "protectSessions");
     Json *headroom = JSON_AT(json, "headroom");
     spec->headroom = (Headroom){field_count(headroom, "slots", 0),

@@ -29,6 +29,7 @@ typedef struct PoolSpec {
     bool pin_floor_workers;
     bool protect_sessions;
     bool omit_autoscaler_annotations;
+    bool reclaim_idle;
     Headroom headroom;
     char *activate_hook; /* "PORT/PATH", or NULL */
     char *reset_hook;

@@ -1,6 +1,7 @@
 #include "model/request.h"
 
 #include "base/crypto.h"
+#include "base/resource_version.h"
 #include "model/keys.h"
 #include "model/org.h"
 
@@ -36,7 +37,11 @@ bool request_decode(WorkerRequest *request, Json *object) {
 
     TEXT_SET(request->name.text, name);
     request->uid = uid_of(JSON_STRING(object, "metadata", "uid"));
+    request->revision = resource_version_of(object);
     request->purpose = (RequestPurpose)purpose;
+    request->fail_fast = purpose == PURPOSE_READY || JSON_BOOL(spec, "failFast");
+    request->since = field_instant(spec, "since");
+    TEXT_SET(request->shim.text, JSON_STRING(spec, "shim"));
     TEXT_SET(request->version.text, JSON_STRING(spec, "version"));
     request->deadline = field_instant(spec, "deadline");
     request->status = (RequestStatus){refusal_code_parse(JSON_STRING(status, "code")),
@@ -53,6 +58,11 @@ Json *request_encode(const WorkerRequest *request, const Org *org) {
     json_set(spec, "purpose", json_string(PURPOSES[request->purpose]));
     json_set(spec, "version", json_string(request->version.text));
     json_set(spec, "deadline", json_string(timestamp_format(request->deadline).text));
+    if (request->purpose == PURPOSE_SESSION) {
+        json_set(spec, "failFast", json_boolean(request->fail_fast));
+        json_set(spec, "shim", json_string(request->shim.text));
+        json_set(spec, "since", json_string(timestamp_format(request->since).text));
+    }
     return JSON_OBJECT(
         {"apiVersion", json_string(HOTPOOL_API_VERSION)}, {"kind", json_string("WorkerRequest")},
         {"metadata", JSON_OBJECT({"name", json_string(request->name.text)})}, {"spec", spec});
@@ -60,7 +70,7 @@ Json *request_encode(const WorkerRequest *request, const Org *org) {
 
 Json *request_status_patch(const WorkerRequest *request, const RequestStatus *status) {
     return JSON_OBJECT(
-        {"metadata", JSON_OBJECT({"uid", json_string(request->uid.text)})},
+        {"metadata", precondition_encode(&request->uid, request->revision)},
         {"status", JSON_OBJECT({"code", json_string(refusal_code_name(status->code))},
                                {"reason", json_string(status->progress.reason)},
                                {"message", json_string(status->progress.message)})});

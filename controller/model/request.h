@@ -18,6 +18,11 @@ typedef struct RequestName {
     char text[32];
 } RequestName;
 
+/* Names one run of a shim. */
+typedef struct ShimId {
+    char text[9];
+} ShimId;
+
 /* The leader's word on why no worker is on its way. */
 typedef struct RequestStatus {
     RefusalCode code; /* none while the request only has to wait */
@@ -31,10 +36,14 @@ static inline RequestStatus request_status_of(Refusal refusal) {
 typedef struct WorkerRequest {
     RequestName name;
     Uid uid;
+    uint64_t revision;
     RequestPurpose purpose;
     Version version;
     Profile profile;
     Millis deadline;
+    bool fail_fast; /* nobody queues behind it, so a refusal at a cap is final */
+    ShimId shim;    /* that made it */
+    Millis since;   /* when its first caller arrived there */
     RequestStatus status;
 
     /* Known to this process only. */
@@ -46,6 +55,11 @@ typedef struct WorkerRequest {
     UT_hash_handle hh;
 } WorkerRequest;
 
+/* Whether a request in this status will get no worker, and is the leader's to delete. */
+static inline bool request_status_is_final(RefusalCode code, bool fail_fast) {
+    return code && (fail_fast || !refusal_is_cap(code));
+}
+
 /* A name that no other request has. */
 RequestName request_name_for_session(void);
 
@@ -55,8 +69,8 @@ RequestName request_name_for_ready(const Org *org);
 /* Returns false for an object that no shim would write. */
 bool request_decode(WorkerRequest *request, Json *object);
 
-/* The object to create, from the name, purpose, version, profile and deadline. */
+/* The object to create. */
 Json *request_encode(const WorkerRequest *request, const Org *org);
 
-/* The merge patch that stores a status. */
+/* The merge patch that stores a status, conditional on the request as it is cached. */
 Json *request_status_patch(const WorkerRequest *request, const RequestStatus *status);

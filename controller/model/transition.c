@@ -21,6 +21,9 @@ static const char *const CAUSE_NAMES[] = {
     [CAUSE_TOO_OLD] = "too_old",
     [CAUSE_OVER_CEILING] = "over_ceiling",
     [CAUSE_OVER_CAP] = "over_cap",
+    [CAUSE_RECLAIMED] = "reclaimed",
+    [CAUSE_YIELDED] = "yielded",
+    [CAUSE_TOO_SLOW] = "too_slow",
     [CAUSE_START_FAILED] = "start_failed",
     [CAUSE_REJECTED] = "rejected",
     [CAUSE_EXITED] = "exited",
@@ -65,8 +68,9 @@ Transition transition_claim(const Worker *worker, const SessionTerms *terms, Mil
 
 Transition transition_renew(const Worker *worker, Millis lease, Millis now) {
     Transition renewal = transition_to(worker, WORKER_HOT, CAUSE_RENEWED, now);
-    /* What the client was promised stands, even if the pool's lease has been shortened since. */
-    renewal.to.deadline = millis_max(now + lease, worker->lifecycle.deadline);
+    /* What the client was promised stands, even if the pool's lease has been shortened since.
+     * The deadline always moves, which tells a held stream that someone else has renewed. */
+    renewal.to.deadline = millis_max(now + lease, worker->lifecycle.deadline + 1);
     return renewal;
 }
 

@@ -24,6 +24,9 @@ typedef enum Cause {
     CAUSE_TOO_OLD,
     CAUSE_OVER_CEILING,
     CAUSE_OVER_CAP,
+    CAUSE_RECLAIMED,
+    CAUSE_YIELDED,
+    CAUSE_TOO_SLOW,
     CAUSE_START_FAILED,
     CAUSE_REJECTED, /* by its node, which is no failure of the org's */
     CAUSE_EXITED,

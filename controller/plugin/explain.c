@@ -1,6 +1,7 @@
 /* The explanation is put together as a document, of which the text is one rendering. */
 #include "fleet/fleet.h"
 #include "kube/events.h"
+#include "model/org_index.h"
 #include "plugin/api.h"
 #include "plugin/document.h"
 #include "plugin/forecast.h"
@@ -27,30 +28,29 @@ static const Flag FLAGS[] = {
     {0},
 };
 
-static int larger_first(const void *a, const void *b) {
-    int64_t first = JSON_INT(*(Json *const *)a, "status", "workers");
-    int64_t second = JSON_INT(*(Json *const *)b, "status", "workers");
-    return (first < second) - (first > second);
+static int larger_first(const void *first, const void *second) {
+    const Org *a = *(const Org *const *)first, *b = *(const Org *const *)second;
+    int64_t difference = org_worker_count(b) - org_worker_count(a);
+    return difference ? (difference > 0) - (difference < 0) : strcmp(a->name, b->name);
 }
 
 /* Says who has filled the pool. */
-static void name_largest_orgs(const Scope *scope, const Pool *pool, Json *reasons) {
-    Error ignored;
-    AUTO(json_free) Json *orgs = json_empty_array();
-    api_list(scope->kube, &(ApiList){&KUBE_ORGS, pool->namespace, NULL, NULL, api_collect, orgs},
-             &ignored);
-    json_object_array_sort(orgs, larger_first);
+static void name_largest_orgs(const Pool *pool, Json *reasons) {
+    size_t count = 0;
+    const Org *org;
+    DL_COUNT(pool->orgs, org, count);
+    AUTO(free) const Org **orgs = memory_zeroed(count, sizeof *orgs);
+    count = 0;
+    DL_FOREACH(pool->orgs, org)
+        if (org_worker_count(org))
+            orgs[count++] = org;
+    qsort(orgs, count, sizeof *orgs, larger_first);
     ShortText names = {""};
-    int named = 0;
-    JSON_FOREACH(org, orgs) {
-        Json *status = JSON_AT(org, "status");
-        if (named < LARGEST_ORGS_NAMED && JSON_INT(status, "workers") &&
-            text_equal(JSON_STRING(org, "spec", "pool"), pool->name))
-            names = short_text("%s%s%s has %" PRId64 " (%" PRId64 " parked)", names.text,
-                               named++ ? ", " : "", JSON_STRING(org, "metadata", "name"),
-                               JSON_INT(status, "workers"), JSON_INT(status, "hotIdle"));
-    }
-    if (named)
+    for (size_t i = 0; i < count && i < LARGEST_ORGS_NAMED; i++)
+        names = short_text("%s%s%s has %" PRId64 " (%" PRId64 " parked)", names.text, i ? ", " : "",
+                           orgs[i]->name, org_worker_count(orgs[i]),
+                           orgs[i]->workers[WORKER_HOT_IDLE].count);
+    if (count)
         json_append(reasons,
                     json_string(short_text("Of the pool's workers, %s.", names.text).text));
 }
@@ -121,7 +121,7 @@ static Json *explanation_of(const Scope *scope, Snapshot *snapshot) {
     add_pool_conditions(org->pool, warnings);
     const Forecast forecast = forecast_of(org, has_leader, snapshot->now);
     if (forecast.code == REFUSAL_CAPACITY_EXHAUSTED)
-        name_largest_orgs(scope, org->pool, forecast.reasons);
+        name_largest_orgs(org->pool, forecast.reasons);
     retirement_forecast_all(snapshot);
     for (const WorkerView *view = snapshot->views; view; view = view->next)
         if (view->selected)
@@ -222,7 +222,8 @@ static void print_explanation(Json *explanation) {
 static int explain(const Scope *scope) {
     Error error;
     AUTO(snapshot_free) Snapshot *snapshot = snapshot_take(scope, &error);
-    if (!snapshot || !snapshot_add_requests(snapshot, scope, &error))
+    if (!snapshot || !snapshot_add_rest_of_full_pool(snapshot, scope, &error) ||
+        !snapshot_add_requests(snapshot, scope, &error))
         return print_error(&error);
     AUTO(json_free) Json *explanation = explanation_of(scope, snapshot);
     if (document_is_wanted(output))

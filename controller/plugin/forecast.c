@@ -1,5 +1,5 @@
-/* The warm path is the shim's choice of a parked worker. For the cold path, an imagined request
- * joins the org's real ones, and the controller's plan says what becomes of it. */
+/* An imagined request joins the org's real ones, and the leader's own plan says what becomes of it.
+ */
 #include "plugin/forecast.h"
 
 #include "api/status_code.h"
@@ -95,26 +95,35 @@ static void explain_nothing_parked(Forecast *forecast, const Org *org, Millis no
                            duration_format(org->ttl).text));
 }
 
-/* The step that the controller takes for a new request, once it has waited out every short delay.
- */
-static Step step_for_newcomer(Org *org, Millis now) {
+/* The leader counts these itself. Here they are read from the requests' statuses. */
+static RoomDemand demand_of_other_orgs(const Org *own) {
+    RoomDemand demand = {0};
+    for (const Org *org = own->pool->orgs; org; org = org->next)
+        for (const WorkerRequest *request = org->requests; request && org != own;
+             request = request->hh.next)
+            demand.promised += text_equal(request->status.progress.reason, WAITING_FOR_ROOM);
+    return demand;
+}
+
+static Decision decide_for_newcomer(Org *org, Millis arrived_at, Millis now) {
     WorkerRequest request = {.name = request_name_for_session(),
                              .purpose = PURPOSE_SESSION,
                              .version = org->version,
                              .profile = org->profile,
+                             .fail_fast = true,
+                             .seen_at = arrived_at,
                              .deadline = NEVER};
     org_add_request(org, &request);
-    AUTO(plan_free)
-    Plan *plan = plan_new(org, &(PlanInputs){.now = now, .leases_safe_until = NEVER});
-    Step found = {.kind = STEP_SPAWN};
-    for (size_t i = 0; i < plan->step_count; i++) {
-        const Step *step = &plan->steps[i];
-        if (step->request == &request ||
-            text_equal(step->transition.to.request.text, request.name.text))
-            found = (Step){.kind = step->kind, .worker = step->worker, .code = step->code};
-    }
+    const PlanInputs inputs = {.now = now,
+                               .leases_safe_until = NEVER,
+                               .room =
+                                   room_share(org, demand_of_other_orgs(org), false, false, now)};
+    AUTO(plan_free) Plan *plan = plan_new(org, &inputs);
+    const Decision *found = plan_decision(plan, &request);
+    const Decision decision =
+        found ? (Decision){NULL, found->kind, found->worker} : (Decision){.kind = DECISION_SPAWN};
     org_remove_request(&request);
-    return found;
+    return decision;
 }
 
 static void explain_cap(Forecast *forecast, const Org *org) {
@@ -122,21 +131,25 @@ static void explain_cap(Forecast *forecast, const Org *org) {
         because(forecast, short_text("It has %" PRId64 " in sessions and %" PRId64 " starting.",
                                      org->workers[WORKER_HOT].count, org_starting_count(org)));
     else
-        because(forecast,
-                short_text("Nothing is evicted to make room, and terminating pods count."));
+        because(
+            forecast,
+            short_text("No pod is about to leave, and no parked worker may be retired for it."));
     because(forecast, short_text("A request with \"queue\": true waits for room instead."));
 }
 
-static void explain_start(Forecast *forecast, const Org *org, Millis now) {
-    Millis delay = org->pool->spec.spawn_delay;
-    if (forecast->worker)
+static void explain_start(Forecast *forecast, Org *org, const Decision *decision, Millis now) {
+    if (decision->kind == DECISION_STARTING)
         because(forecast,
-                short_text("It takes over %s, which is already starting.", forecast->worker->name));
-    else if (delay && match_any_healthy(org, WORKER_HOT, org->profile, now))
+                short_text("It takes over %s, which is already starting.", decision->worker->name));
+    else if (decide_for_newcomer(org, now, now).kind == DECISION_SPAWN_DELAY)
         because(forecast,
                 short_text("It waits the pool's spawnDelay of %s for a release, and then a "
                            "new pod is started for it.",
-                           duration_format(delay).text));
+                           duration_format(org->pool->spec.spawn_delay).text));
+    else if (decision->kind == DECISION_ROOM_COMING)
+        because(forecast,
+                short_text("There is no room yet. It waits for a pod that is leaving, or for a "
+                           "parked worker that gives way, and then a new pod is started for it."));
     else
         because(forecast, short_text("A new pod is started for it."));
     if (org_current_failure(org, org->last_failure))
@@ -144,36 +157,37 @@ static void explain_start(Forecast *forecast, const Org *org, Millis now) {
                                      org->last_failure->error.reason));
 }
 
-static void foresee_cold(Forecast *forecast, Org *org, bool has_leader, Millis now) {
-    const Step step = step_for_newcomer(org, now);
-    forecast->worker = step.worker;
-    if (!has_leader || !org_has_version(org)) {
+static void explain_decision(Forecast *forecast, Org *org, bool has_leader, Millis now) {
+    const Decision decision = decide_for_newcomer(org, 0, now);
+    forecast->worker = decision.worker;
+    if (decision.kind == DECISION_PARKED) {
+        explain_warm(forecast, org, now);
+    } else if (!has_leader || !org_has_version(org)) {
         forecast->outcome = FORECAST_STALLED;
         because(forecast, short_text("It needs a new worker, and waits until its timeout: %s.",
                                      has_leader ? "no controller has given the org a version yet"
                                                 : "no controller leads"));
-    } else if (step.code) {
-        refuse(forecast, caps_refusal(org, step.code));
+    } else if (decision.kind == DECISION_ORG_CAP || decision.kind == DECISION_POOL_CAP) {
+        refuse(forecast,
+               caps_refusal(org, decision.kind == DECISION_ORG_CAP ? REFUSAL_ORG_CAP_REACHED
+                                                                   : REFUSAL_CAPACITY_EXHAUSTED));
         explain_cap(forecast, org);
         explain_useless_parked(forecast, org, now);
     } else {
         forecast->outcome = FORECAST_COLD;
         explain_nothing_parked(forecast, org, now);
-        explain_start(forecast, org, now);
+        explain_start(forecast, org, &decision, now);
     }
 }
 
 Forecast forecast_of(Org *org, bool has_leader, Millis now) {
     Forecast forecast = {.reasons = json_empty_array()};
-    const Refusal obstacle = org_refusal(org);
-    if (obstacle.code)
-        refuse(&forecast, obstacle);
+    const Refusal refusal = org_refusal(org);
+    if (refusal.code)
+        refuse(&forecast, refusal);
     else if (org->spec.max_workers == 0)
         refuse(&forecast, caps_refusal(org, REFUSAL_ORG_CAP_REACHED));
-    else if (caps_reuse_room(org) > 0 &&
-             (forecast.worker = match_next_parked(org, NULL, org->profile, now)))
-        explain_warm(&forecast, org, now);
     else
-        foresee_cold(&forecast, org, has_leader, now);
+        explain_decision(&forecast, org, has_leader, now);
     return forecast;
 }

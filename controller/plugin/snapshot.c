@@ -5,6 +5,7 @@
 #include "model/org_index.h"
 #include "plugin/api.h"
 #include "plugin/terminal.h"
+#include "policy/caps.h"
 
 int64_t status_count_of(const Meta *meta, const char *field) {
     AUTO(json_free) Json *status = json_parse_trusted(text_or(meta->status, "{}"));
@@ -134,6 +135,37 @@ Snapshot *snapshot_take(const Scope *scope, Error *error) {
         view->selected &= !view->worker.unowned;
     LL_SORT(snapshot->views, in_order);
     return TAKE(snapshot);
+}
+
+static void add_other_org(Json *object, void *context) {
+    Snapshot *snapshot = context;
+    const Org *own = snapshot->tables.orgs;
+    if (text_equal(JSON_STRING(object, "spec", "pool"), own->pool->name) &&
+        !text_equal(JSON_STRING(object, "metadata", "name"), own->name))
+        add_org(object, snapshot);
+}
+
+bool snapshot_add_rest_of_full_pool(Snapshot *snapshot, const Scope *scope, Error *error) {
+    Org *own = snapshot->tables.orgs;
+    Pool *pool = own->pool;
+    if (!pool->exists || caps_pool_room(pool) > 0)
+        return true;
+    pool->workers[WORKER_HOT] = own->workers[WORKER_HOT].count;
+    snapshot->includes_deleted_orgs = true;
+    const ShortText labels = short_text(LABEL_POOL "=%s," LABEL_ORG "!=%s", pool->name, own->name);
+    if (!api_list(scope->kube,
+                  &(ApiList){&KUBE_ORGS, pool->namespace, NULL, NULL, add_other_org, snapshot},
+                  error) ||
+        !api_list(scope->kube,
+                  &(ApiList){&KUBE_PODS, pool->namespace, labels.text, NULL, add_pod, snapshot},
+                  error))
+        return false;
+    snapshot->now = clock_wall();
+    for (Org *org = own->hh.next; org; org = org->hh.next)
+        resolve(org);
+    for (WorkerView *view = snapshot->views; view; view = view->next)
+        view->selected &= view->worker.org == own;
+    return true;
 }
 
 bool snapshot_add_requests(Snapshot *snapshot, const Scope *scope, Error *error) {

@@ -37,6 +37,10 @@ Snapshot *snapshot_take(const Scope *scope, Error *error);
 void snapshot_free(Snapshot *snapshot);
 DEFINE_AUTO(Snapshot, snapshot_free)
 
+/* For a snapshot of one org whose pool is full: adds the pool's other orgs and their workers,
+ * unselected, since they decide whether room is coming. Otherwise it does nothing. */
+bool snapshot_add_rest_of_full_pool(Snapshot *snapshot, const Scope *scope, Error *error);
+
 /* Adds the requests that are waiting. */
 bool snapshot_add_requests(Snapshot *snapshot, const Scope *scope, Error *error);
 

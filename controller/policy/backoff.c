@@ -5,6 +5,9 @@
 #define FIRST_PAUSE ((Millis)500)
 #define LONGEST_PAUSE (30 * SECOND)
 
+/* Nothing announces that a quota has room again, so queued requests keep trying. */
+#define LONGEST_PAUSE_FOR_ROOM (3 * SECOND)
+
 /* A worker that lasts this long after its activation was a good start. */
 #define PROBATION MINUTE
 
@@ -20,7 +23,15 @@ static void lengthen(Backoff *backoff, const Worker *worker, Millis now) {
     backoff->until = now + backoff_delay(backoff->failures, FIRST_PAUSE, LONGEST_PAUSE);
 }
 
-void history_note_success(StartHistory *history) {
+void history_note_second_start(StartHistory *history, Millis now) {
+    history->second_starts++;
+    history->second_start_at = now;
+}
+
+void history_note_success(StartHistory *history, const Worker *worker) {
+    start_pace_note(&history->pace, worker);
+    history->newest_success = millis_max(history->newest_success, worker->seen_at);
+    history->second_starts = 0;
     free(TAKE(history->failure));
     history->failed_starts = (Backoff){0};
 }
@@ -33,6 +44,9 @@ void history_note_trouble(StartHistory *history, const Org *org, Refusal error, 
 void history_note_failure(StartHistory *history, const Worker *worker, Refusal error, Millis now) {
     history_note_trouble(history, worker->org, error, now);
     lengthen(&history->failed_starts, worker, now);
+    if (error.code == REFUSAL_CAPACITY_EXHAUSTED)
+        history->failed_starts.until =
+            millis_min(history->failed_starts.until, now + LONGEST_PAUSE_FOR_ROOM);
 }
 
 bool is_early_loss(const Worker *worker, Cause cause, Millis now) {

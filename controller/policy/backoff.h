@@ -4,6 +4,7 @@
 
 #include "model/org.h"
 #include "model/transition.h"
+#include "policy/slow_start.h"
 
 /* A run of failures at one version. A new version starts without a pause. */
 typedef struct Backoff {
@@ -16,12 +17,22 @@ typedef struct StartHistory {
     StartFailure *failure; /* the latest; NULL since the last success */
     Backoff failed_starts; /* holds back every start */
     Backoff early_losses;  /* holds back prewarm only */
+
+    /* For slow_start.h. */
+    StartPace pace;
+    Millis newest_success;  /* when the latest start that succeeded was begun */
+    unsigned second_starts; /* since then */
+    Millis second_start_at;
 } StartHistory;
 
 /* When the pause ends for this org; 0 if there is none. */
 Millis backoff_until(const Backoff *backoff, const Org *org);
 
-void history_note_success(StartHistory *history);
+void history_note_success(StartHistory *history, const Worker *worker);
+void history_note_second_start(StartHistory *history, Millis now);
+
+/* An error with the code REFUSAL_CAPACITY_EXHAUSTED means that Kubernetes had no room for the pod.
+ */
 void history_note_failure(StartHistory *history, const Worker *worker, Refusal error, Millis now);
 
 /* For a start that is stuck but has not failed: it shows in the status, and pauses nothing. */

@@ -6,13 +6,17 @@
 #include <inttypes.h>
 
 int64_t caps_reuse_room(const Org *org) {
-    return org->spec.max_workers - org_starting_count(org) - org->workers[WORKER_HOT].count;
+    int64_t room = org->spec.max_workers - org_starting_count(org) - org->workers[WORKER_HOT].count;
+    if (org->spec.max_workers != UNLIMITED)
+        WORKERS_FOREACH(worker, org, WORKER_HOT_IDLE)
+            room -= worker_is_bound_for(worker, WORKER_HOT);
+    return room;
 }
 
-int64_t caps_org_room(const Org *org, Profile profile) {
+int64_t caps_org_room(const Org *org, Profile profile, Millis now) {
     int64_t room = caps_reuse_room(org);
     WORKERS_FOREACH(worker, org, WORKER_HOT_IDLE)
-        room -= match_is_compatible(worker, profile);
+        room -= match_is_reusable(worker, profile, now);
     return room;
 }
 

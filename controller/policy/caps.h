@@ -3,14 +3,15 @@
 
 #include "model/org.h"
 
-/* How many more workers of this profile the org may start. Retired workers do not count, nor do
- * parked ones that could not serve the request. Negative if the cap was lowered. */
-int64_t caps_org_room(const Org *org, Profile profile);
+/* How many more workers of this profile the org may start for nobody in particular. Parked workers
+ * count if they could serve a request of the profile. Negative if the cap was lowered. */
+int64_t caps_org_room(const Org *org, Profile profile, Millis now);
 
 /* How many more pods the pool may have. Every pod counts. */
 int64_t caps_pool_room(const Pool *pool);
 
-/* How many more parked workers the org may put back to use. */
+/* How many more workers the org may start or put back to use. One that this process is claiming
+ * counts as in use. Negative if the cap was lowered. */
 int64_t caps_reuse_room(const Org *org);
 
 /* Whether a worker that has just become free would let its org park the pool full. */

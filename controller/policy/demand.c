@@ -1,47 +1,32 @@
-/* Matches requests with workers. In order of arrival, a session's request keeps the start that is
- * already its own, else leaves it to its shim to take a parked worker, else adopts a start that
- * nobody waits for; only then does it ask for a new pod. */
+/* The leader's half of scheduling: it matches requests with workers, in order of arrival and by the
+ * rule of placement.h, which the shims follow too. */
 #include "model/org_index.h"
-#include "policy/caps.h"
 #include "policy/match.h"
 #include "policy/planning.h"
 #include "policy/readiness.h"
 
-/* How long a shim gets to notice a parked worker that suits its request. One whose watch lags
- * would see a new worker no sooner, so this is as long as it may serve without news. */
-#define CLAIM_WINDOW (30 * SECOND)
+/* A starting worker that may still succeed. */
+typedef struct LiveStart {
+    Worker *worker;
+    const WorkerRequest *request;
+    bool retired; /* by this plan, after all */
+} LiveStart;
 
 typedef struct Demand {
     WorkerRequest *request;
-    bool has_worker;
+    LiveStart *start;
+    bool start_failed; /* it waits to hear of that, instead of getting another start */
     bool served;
     UT_hash_handle hh;
 } Demand;
 
-/* A starting worker that may still succeed. */
-typedef struct Start {
-    Worker *worker;
-    const WorkerRequest *request;
-} Start;
-
-/* How far the requests of one profile have used up the workers that they might have. */
-typedef struct ProfileCursor {
-    Profile profile;
-    const Worker *parked;
-    bool none_parked;
-    size_t next_start;
-    UT_hash_handle hh;
-} ProfileCursor;
-
 typedef struct Matching {
     Plan *plan;
     Supply supply;
-    Demand *demands;        /* by name */
-    ProfileCursor *cursors; /* by profile */
-    ProfileCursor *next_cursor;
-    Start *starts;
+    Placer *placer;
+    Demand *demands; /* by name */
+    LiveStart *starts;
     size_t start_count;
-    int64_t reuse_room;
 } Matching;
 
 static Demand *demand_of(const Matching *matching, const Worker *worker) {
@@ -53,10 +38,10 @@ static Demand *demand_of(const Matching *matching, const Worker *worker) {
 /* A readiness request outlives its deadline while a worker is on its way, to hear the outcome. */
 static bool is_over(Plan *plan, const WorkerRequest *request) {
     const Org *org = plan->org;
-    if (request->closed || org_is_draining(org) || request->status.code == REFUSAL_START_FAILED)
+    if (request->closed || org_is_draining(org) ||
+        request_status_is_final(request->status.code, request->fail_fast))
         return true;
-    if (request->purpose == PURPOSE_READY &&
-        (request->status.code || readiness_is_running(org, plan->in.now)))
+    if (request->purpose == PURPOSE_READY && readiness_is_running(org, plan->in.now))
         return true;
     if (request->purpose == PURPOSE_READY && match_starting(org, request->profile))
         return false;
@@ -93,114 +78,140 @@ static void find_served(const Matching *matching) {
         }
 }
 
-/* Those furthest along come first, for adoption. A doomed worker holds on to its request until it
- * is retired, so that the request hears of the failure instead of starting another. */
+static void gather_start(Matching *matching, Worker *worker) {
+    Plan *plan = matching->plan;
+    Demand *demand = demand_of(matching, worker);
+    if (demand && (demand->start || demand->start_failed || demand->served))
+        demand = NULL;
+    if (plan_abort_start(plan, worker)) {
+        matching->supply.unmet = true;
+        if (demand)
+            demand->start_failed = true;
+        return;
+    }
+    /* A later start has shown that this one is stuck, and nobody needs it any more. */
+    if (!demand && plan->in.history->newest_success > worker->seen_at &&
+        plan_start_is_overdue(plan, worker)) {
+        plan_retire(plan, worker, CAUSE_TOO_SLOW);
+        return;
+    }
+    LiveStart *start = &matching->starts[matching->start_count++];
+    *start = (LiveStart){.worker = worker, .request = demand ? demand->request : NULL};
+    if (demand)
+        demand->start = start;
+    else
+        placer_offer_start(matching->placer, worker);
+    matching->supply.defaults_starting += match_is_compatible(worker, plan->org->profile);
+}
+
+/* The most promising come first: those that are furthest along, and overdue ones last. */
 static void gather_starts(Matching *matching) {
     static const WorkerState ORDER[] = {WORKER_ACTIVATING, WORKER_RESERVED, WORKER_IDLE};
-    Plan *plan = matching->plan;
-    for (size_t i = 0; i < COUNT_OF(ORDER); i++)
-        WORKERS_FOREACH(worker, plan->org, ORDER[i]) {
-            Demand *demand = demand_of(matching, worker);
-            bool bound = demand && !demand->has_worker && !demand->served;
-            if (bound)
-                demand->has_worker = true;
-            if (plan_abort_start(plan, worker)) {
-                matching->supply.unmet = true;
-                continue;
-            }
-            matching->starts[matching->start_count++] =
-                (Start){worker, bound ? demand->request : NULL};
-            matching->supply.defaults_starting += match_is_compatible(worker, plan->org->profile);
-        }
+    for (int overdue = false; overdue <= true; overdue++)
+        for (size_t i = 0; i < COUNT_OF(ORDER); i++)
+            WORKERS_FOREACH(worker, matching->plan->org, ORDER[i])
+                if (plan_start_is_overdue(matching->plan, worker) == overdue)
+                    gather_start(matching, worker);
 }
 
-static ProfileCursor *cursor_of(Matching *matching, Profile profile) {
-    ProfileCursor *cursor;
-    HASH_FIND(hh, matching->cursors, &profile, sizeof profile, cursor);
-    if (!cursor) {
-        cursor = matching->next_cursor++;
-        cursor->profile = profile;
-        HASH_ADD(hh, matching->cursors, profile, sizeof profile, cursor);
+static LiveStart *start_of(const Matching *matching, const Worker *worker) {
+    for (size_t i = 0; i < matching->start_count; i++)
+        if (matching->starts[i].worker == worker)
+            return &matching->starts[i];
+    return NULL;
+}
+
+static void follow_start(Matching *matching, WorkerRequest *request, LiveStart *start) {
+    Plan *plan = matching->plan;
+    int64_t spawned = matching->supply.spawned;
+    if (!plan_start_is_overdue(plan, start->worker) ||
+        !plan_second_start(&matching->supply, request, start->worker)) {
+        plan_decide(plan, (Decision){request, DECISION_STARTING, start->worker});
+        return;
     }
-    return cursor;
+    start->request = NULL;
+    start->retired = matching->supply.spawned == spawned;
+    matching->placer->room -= !start->retired;
+    plan_decide(plan,
+                (Decision){request, start->retired ? DECISION_ROOM_COMING : DECISION_SPAWN, NULL});
 }
 
-static bool leave_to_shim(Matching *matching, ProfileCursor *cursor, const WorkerRequest *request) {
-    Plan *plan = matching->plan;
-    if (cursor->none_parked || matching->reuse_room <= matching->supply.spawned)
-        return false;
+static void meet_session(Matching *matching, Demand *demand) {
+    WorkerRequest *request = demand->request;
+    Supply *supply = &matching->supply;
     const Worker *parked =
-        match_next_parked(plan->org, cursor->parked, cursor->profile, plan->in.now);
-    cursor->none_parked = !parked;
-    if (!parked ||
-        plan_is_past(plan, millis_max(request->seen_at, parked->lifecycle.since) + CLAIM_WINDOW))
-        return false;
-    cursor->parked = parked;
-    matching->reuse_room--;
-    /* It may be one that this plan retires, and so was never counted as spare. */
-    if (profile_equal(cursor->profile, plan->org->profile) && matching->supply.defaults_spare > 0)
-        matching->supply.defaults_spare--;
-    return true;
-}
-
-static bool adopt(Matching *matching, ProfileCursor *cursor, const WorkerRequest *request) {
-    while (cursor->next_start < matching->start_count) {
-        Start *start = &matching->starts[cursor->next_start++];
-        if (!start->request && match_is_compatible(start->worker, cursor->profile)) {
-            start->request = request;
-            return true;
+        demand->start ? NULL : placer_take_parked(matching->placer, request->profile);
+    if (parked) {
+        plan_decide(matching->plan, (Decision){request, DECISION_PARKED, parked});
+        /* It may be one that this plan retires, and so was never counted as spare. */
+        if (profile_equal(request->profile, matching->plan->org->profile) &&
+            supply->defaults_spare > 0)
+            supply->defaults_spare--;
+        return;
+    }
+    if (!demand->start) {
+        const Placement place = placer_take_place(matching->placer, request->profile);
+        if (place.kind != PLACEMENT_START) {
+            if (!supply_request(supply, request, place.kind == PLACEMENT_NEW) &&
+                place.kind == PLACEMENT_NEW)
+                placer_return_place(matching->placer);
+            return;
         }
+        demand->start = start_of(matching, place.start);
+        demand->start->request = request;
     }
-    return false;
+    follow_start(matching, request, demand->start);
 }
 
-static void meet_sessions(Matching *matching) {
-    for (Demand *demand = matching->demands; demand; demand = demand->hh.next) {
-        WorkerRequest *request = demand->request;
-        if (demand->served)
-            drop(matching->plan, request);
-        if (demand->served || demand->has_worker || request->purpose != PURPOSE_SESSION)
-            continue;
-        ProfileCursor *cursor = cursor_of(matching, request->profile);
-        if (!leave_to_shim(matching, cursor, request) && !adopt(matching, cursor, request))
-            supply_request(&matching->supply, request);
-    }
-}
-
-/* Any default worker on its way will do, even a doomed one: its failure is the request's outcome.
- */
-static void meet_readiness(Matching *matching) {
+/* Any default worker on its way will do, even one that has just failed: that is the request's
+ * outcome. */
+static void meet_readiness(Matching *matching, WorkerRequest *request) {
     const Org *org = matching->plan->org;
+    Supply *supply = &matching->supply;
+    if (!profile_equal(request->profile, org->profile) || org->leaving)
+        return;
+    LiveStart *best = NULL;
+    for (size_t i = matching->start_count; i-- > 0;)
+        if (match_is_compatible(matching->starts[i].worker, org->profile))
+            best = &matching->starts[i];
+    if (best && !best->request && !best->retired)
+        follow_start(matching, request, best);
+    else if (!supply->defaults_starting && !match_starting(org, org->profile))
+        supply_request(supply, request, supply_org_has_room(supply, org->profile));
+}
+
+static void meet_demands(Matching *matching) {
     for (Demand *demand = matching->demands; demand; demand = demand->hh.next)
-        if (demand->request->purpose == PURPOSE_READY && !matching->supply.defaults_starting &&
-            profile_equal(demand->request->profile, org->profile) && !org->leaving &&
-            !match_starting(org, org->profile))
-            supply_request(&matching->supply, demand->request);
+        if (demand->served)
+            drop(matching->plan, demand->request);
+        else if (demand->request->purpose == PURPOSE_SESSION && !demand->start_failed)
+            meet_session(matching, demand);
+    for (Demand *demand = matching->demands; demand; demand = demand->hh.next)
+        if (demand->request->purpose == PURPOSE_READY)
+            meet_readiness(matching, demand->request);
 }
 
 void plan_demand(Plan *plan) {
     const Org *org = plan->org;
-    size_t requests = HASH_COUNT(org->requests);
-    AUTO(free) Demand *demands = memory_zeroed(requests, sizeof *demands);
-    AUTO(free) ProfileCursor *cursors = memory_zeroed(requests, sizeof *cursors);
-    AUTO(free) Start *starts = memory_zeroed((size_t)org_starting_count(org), sizeof *starts);
+    AUTO(free) Demand *demands = memory_zeroed(HASH_COUNT(org->requests), sizeof *demands);
+    AUTO(free) LiveStart *starts = memory_zeroed((size_t)org_starting_count(org), sizeof *starts);
+    AUTO(placer_free) Placer *placer = placer_new(org, plan->in.now);
     Matching matching = {.plan = plan,
                          .supply = {.plan = plan, .defaults_spare = plan->reusable},
-                         .next_cursor = cursors,
-                         .starts = starts,
-                         .reuse_room = caps_reuse_room(org)};
+                         .placer = placer,
+                         .starts = starts};
 
     gather_demands(&matching, demands);
     find_served(&matching);
     gather_starts(&matching);
-    meet_sessions(&matching);
-    meet_readiness(&matching);
+    meet_demands(&matching);
     for (size_t i = 0; i < matching.start_count; i++) {
+        if (starts[i].retired)
+            continue;
         plan_start(plan, starts[i].worker, starts[i].request);
         matching.supply.defaults_spare +=
             !starts[i].request && match_is_compatible(starts[i].worker, org->profile);
     }
     plan_prewarm(&matching.supply);
     HASH_CLEAR(hh, matching.demands);
-    HASH_CLEAR(hh, matching.cursors);
 }

@@ -8,7 +8,10 @@
 
 Millis floor_expiry(const Worker *worker) {
     Millis ttl = worker->lifecycle.ttl;
-    return worker->lifecycle.since + (ttl == TTL_INHERITED ? worker->org->ttl : ttl);
+    Millis expiry = worker->lifecycle.since + (ttl == TTL_INHERITED ? worker->org->ttl : ttl);
+    return worker->lifecycle.state == WORKER_HOT_IDLE
+               ? millis_max(expiry, worker->lifecycle.deadline)
+               : expiry;
 }
 
 static struct FloorMargin *find_margin(FloorTally *tally, Profile profile) {

@@ -12,7 +12,7 @@ static bool check_amount(Resource resource, int64_t amount, int64_t min, int64_t
                 quantity_format(amount < min ? min : max, resource).text);
 }
 
-bool overrides_check(const Pool *pool, Profile profile, Millis ttl, Error *error) {
+static bool check(const Pool *pool, Profile profile, Millis ttl, Error *error) {
     const Overrides *limits = &pool->spec.overrides;
     if (!limits->allowed && (profile.cpu || profile.memory || ttl != TTL_INHERITED))
         return FAIL(error,
@@ -25,4 +25,18 @@ bool overrides_check(const Pool *pool, Profile profile, Millis ttl, Error *error
     return check_amount(RESOURCE_CPU, profile.cpu, limits->min.cpu, limits->max.cpu, error) &&
            check_amount(RESOURCE_MEMORY, profile.memory, limits->min.memory, limits->max.memory,
                         error);
+}
+
+Refusal overrides_check(const Org *org, Profile profile, Millis ttl) {
+    Error error;
+    if (!org->pool->exists || org->pool->spec.problem || check(org->pool, profile, ttl, &error))
+        return NO_REFUSAL;
+    return refusal_new(REFUSAL_INVALID_REQUEST, NULL, "org \"%s\": %s", org->name, error.message);
+}
+
+bool overrides_reach(const Org *org, Profile profile) {
+    const Profile chosen = {profile.cpu == org->profile.cpu ? 0 : profile.cpu,
+                            profile.memory == org->profile.memory ? 0 : profile.memory};
+    Error error;
+    return check(org->pool, chosen, TTL_INHERITED, &error);
 }

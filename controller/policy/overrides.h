@@ -1,7 +1,11 @@
-/* What a session may choose for itself. */
+/* clientOverrides: what a session may choose for itself. */
 #pragma once
 
-#include "model/pool.h"
+#include "model/org.h"
 
-/* A 0 in `profile`, or TTL_INHERITED, means that the request did not choose. */
-bool overrides_check(const Pool *pool, Profile profile, Millis ttl, Error *error);
+/* A 0 in `profile`, or TTL_INHERITED, means that the request did not choose. Without a usable pool
+ * there are no limits to check. */
+Refusal overrides_check(const Org *org, Profile profile, Millis ttl);
+
+/* Whether any request of the org could ask for this profile. */
+bool overrides_reach(const Org *org, Profile profile);

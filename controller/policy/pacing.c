@@ -10,7 +10,6 @@ Millis pacing_delay(const Pool *pool, const PoolPacing *pacing, PoolQueue queue,
     Millis elapsed = pacing->served_at[queue] ? now - pacing->served_at[queue] : NEVER;
     if (queue == POOL_QUEUE_REAP)
         return pool->spec.reap_interval - elapsed;
-    if (queue == POOL_QUEUE_ROOM)
-        return caps_pool_room(pool) > 0 ? 0 : NEVER;
+
     return caps_pool_room(pool) > pacing->deferred ? PREWARM_INTERVAL - elapsed : NEVER;
 }

@@ -19,6 +19,6 @@ typedef struct PoolPacing {
     int64_t deferred;              /* requests of all orgs that will want a place, and have none */
 } PoolPacing;
 
-/* How long until the queue's next org may be served: 0 or less if now, and NEVER if time alone will
+/* How long until the next org may reap or prewarm: 0 or less if now, and NEVER if time alone will
  * not do. `now` is on the steady clock. */
 Millis pacing_delay(const Pool *pool, const PoolPacing *pacing, PoolQueue queue, Millis now);

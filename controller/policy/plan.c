@@ -2,7 +2,7 @@
 #include "policy/planning.h"
 
 /* Grows an array whose capacity is the next power of two. */
-static void *make_room(void *array, size_t count, size_t size) {
+static void *grow(void *array, size_t count, size_t size) {
     return count & (count - 1) ? array : memory_resize(array, count ? 2 * count : 1, size);
 }
 
@@ -11,8 +11,20 @@ void plan_add(Plan *plan, const Step *step) {
         return;
     if (step->request && step->request->writes && step->kind != STEP_SPAWN)
         return;
-    plan->steps = make_room(plan->steps, plan->step_count, sizeof *plan->steps);
+    plan->steps = grow(plan->steps, plan->step_count, sizeof *plan->steps);
     plan->steps[plan->step_count++] = *step;
+}
+
+void plan_decide(Plan *plan, Decision decision) {
+    plan->decisions = grow(plan->decisions, plan->decision_count, sizeof *plan->decisions);
+    plan->decisions[plan->decision_count++] = decision;
+}
+
+const Decision *plan_decision(const Plan *plan, const WorkerRequest *request) {
+    for (size_t i = 0; i < plan->decision_count; i++)
+        if (plan->decisions[i].request == request)
+            return &plan->decisions[i];
+    return NULL;
 }
 
 void plan_move(Plan *plan, Worker *worker, const Transition *transition) {
@@ -64,6 +76,7 @@ void plan_free(Plan *plan) {
     if (!plan)
         return;
     free(plan->steps);
+    free(plan->decisions);
     free(plan->spared);
     free(plan);
 }

@@ -6,6 +6,8 @@
 #include "policy/backoff.h"
 #include "policy/pacing.h"
 #include "policy/prewarm.h"
+#include "policy/room.h"
+#include "policy/slow_start.h"
 
 /* What the leader's calls of a worker's activate hook have come to. */
 typedef enum Activation {
@@ -22,9 +24,31 @@ typedef struct PlanInputs {
         leases_safe_until; /* no lease expires before, as clients may have been unable to renew */
     bool may_reap;
     bool may_prewarm;
+    RoomShare room;
+    StartPace pool_pace;                               /* of the starts of all its orgs */
     const StartHistory *history;                       /* NULL means that nothing has failed */
     Activation (*activation_of)(const Worker *worker); /* NULL means that none has been tried */
 } PlanInputs;
+
+/* What becomes of a request, and why. */
+typedef enum DecisionKind {
+    DECISION_PARKED,       /* its shim takes the parked `worker` */
+    DECISION_STARTING,     /* it has `worker`, which was started for it or is adopted */
+    DECISION_SPAWN,        /* a pod is created for it */
+    DECISION_SPAWN_DELAY,  /* it waits for a release first */
+    DECISION_MAY_BE_RETRY, /* it waits a moment for the start of an earlier attempt */
+    DECISION_BACKING_OFF,  /* it waits, because the last start failed */
+    DECISION_ROOM_COMING,  /* it waits for a place that is on its way */
+    DECISION_ORG_CAP,
+    DECISION_POOL_CAP,
+    DECISION_QUOTA, /* Kubernetes has no room for the pod: see the org's latest failure */
+} DecisionKind;
+
+typedef struct Decision {
+    const WorkerRequest *request;
+    DecisionKind kind;
+    const Worker *worker;
+} Decision;
 
 typedef enum StepKind {
     STEP_MOVE,     /* write `transition` to `worker` */
@@ -41,7 +65,8 @@ typedef struct Step {
     WorkerRequest *request;
     Transition transition;
     Profile profile;
-    RefusalCode code; /* of an answer; none means that starts are backing off */
+    DecisionKind decision; /* that an answer reports */
+    bool second_start;     /* it spawns beside a start that is overdue, or retires that start */
 } Step;
 
 typedef struct Plan {
@@ -50,10 +75,13 @@ typedef struct Plan {
 
     Step *steps;
     size_t step_count;
+    Decision *decisions; /* for each request that needs a worker */
+    size_t decision_count;
     Worker **spared; /* expired, and kept by a floor */
     size_t spared_count;
     Prewarming prewarming;
     int64_t deferred; /* requests that will want a place in the pool, and have none yet */
+    RoomDemand lacks;
     bool awaits[POOL_QUEUES];
     Millis review_at; /* when time alone could change the plan */
 
@@ -67,5 +95,8 @@ Plan *plan_new(const Org *org, const PlanInputs *inputs);
 void plan_free(Plan *plan);
 DEFINE_AUTO(Plan, plan_free)
 
-/* The status that a STEP_ANSWER writes. */
-RequestStatus plan_answer(const Plan *plan, RefusalCode code);
+/* NULL if the request needs no worker, or is for another version. */
+const Decision *plan_decision(const Plan *plan, const WorkerRequest *request);
+
+/* The status that tells a request of a decision to have it wait or to refuse it. */
+RequestStatus plan_answer(const Plan *plan, const WorkerRequest *request, DecisionKind decision);

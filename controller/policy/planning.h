@@ -1,11 +1,13 @@
 /* Private to policy/: the parts of a plan, and what they share. */
 #pragma once
 
+#include "policy/placement.h"
 #include "policy/plan.h"
 
 /* Adds a step, unless its worker or request has a write in flight. */
 void plan_add(Plan *plan, const Step *step);
 
+void plan_decide(Plan *plan, Decision decision);
 void plan_move(Plan *plan, Worker *worker, const Transition *transition);
 void plan_retire(Plan *plan, Worker *worker, Cause cause);
 
@@ -43,21 +45,31 @@ void plan_demand(Plan *plan);
 typedef struct Supply {
     Plan *plan;
     int64_t spawned;
+    bool second_start;         /* one is enough for a plan */
     int64_t defaults_starting; /* default workers on their way, old and new */
     int64_t defaults_spare;    /* default workers, parked or starting, that no request will take */
     bool unmet;                /* a request is going without */
 } Supply;
 
-/* spawning.c: starts a worker for a request, or tells it why not. */
-void supply_request(Supply *supply, WorkerRequest *request);
+/* spawning.c: starts a worker for a request, or tells it why not. `org_has_room` is by the rule of
+ * placement.h. Returns whether the request holds on to its place under the org's cap. */
+bool supply_request(Supply *supply, WorkerRequest *request, bool org_has_room);
 
-/* spawning.c: the cap that forbids one more pod of this profile, or none. */
-RefusalCode supply_cap_in_the_way(const Supply *supply, Profile profile);
+/* spawning.c: whether one more pod fits under each cap, if no request is to have a place for it. */
+bool supply_org_has_room(const Supply *supply, Profile profile);
+bool supply_pool_has_room(const Supply *supply);
+
 bool supply_is_backing_off(const Supply *supply);
 void supply_spawn(Supply *supply, WorkerRequest *request, Profile profile);
 
 /* spawn_delay.c: whether the request should wait for a release before a pod is started for it. */
 bool plan_spawn_delay(Plan *plan, const WorkerRequest *request);
+
+/* slow_start.c: whether a start is far slower than usual. */
+bool plan_start_is_overdue(Plan *plan, const Worker *start);
+
+/* slow_start.c: gives a request whose start is overdue a second one, and says whether it did. */
+bool plan_second_start(Supply *supply, WorkerRequest *request, Worker *overdue);
 
 /* prewarm.c */
 void plan_prewarm(Supply *supply);

@@ -1,6 +1,7 @@
 /* prewarm: start default workers until so many are parked or starting, with no request for them. */
 #include "policy/prewarm.h"
 
+#include "policy/caps.h"
 #include "policy/floor_max_idle.h"
 #include "policy/max_hot_idle.h"
 #include "policy/planning.h"
@@ -32,14 +33,13 @@ static PrewarmHold prewarm_hold(const Supply *supply, bool my_turn) {
         return PREWARM_LAPSED;
     if (supply->unmet)
         return PREWARM_YIELDING;
-    RefusalCode cap = supply_cap_in_the_way(supply, org->profile);
-    if (cap == REFUSAL_ORG_CAP_REACHED)
+    if (!supply_org_has_room(supply, org->profile))
         return PREWARM_ORG_CAP;
     if (!ceiling_has_room(supply))
         return PREWARM_CEILING;
     if (supply_is_backing_off(supply) || is_losing_workers(plan))
         return PREWARM_BACKING_OFF;
-    if (cap)
+    if (!supply_pool_has_room(supply))
         return PREWARM_POOL_CAP;
     return my_turn ? PREWARM_UNHELD : PREWARM_PACED;
 }
@@ -57,6 +57,10 @@ void plan_prewarm(Supply *supply) {
     plan->awaits[POOL_QUEUE_PREWARM] = hold == PREWARM_POOL_CAP || hold == PREWARM_PACED;
     plan->prewarming =
         (Prewarming){plan->reusable, hold ? org->spec.prewarm - supply->defaults_spare : 0, hold};
+    if (plan->awaits[POOL_QUEUE_PREWARM])
+        plan->lacks.prewarms =
+            millis_min(plan->prewarming.missing,
+                       caps_org_room(org, org->profile, plan->in.now) - supply->spawned);
 }
 
 Condition prewarm_condition(const Org *org, const Prewarming *prewarming) {

@@ -1,6 +1,7 @@
 #include "policy/release.h"
 
 #include "policy/caps.h"
+#include "policy/fair_share.h"
 #include "policy/health.h"
 #include "policy/match.h"
 #include "policy/max_worker_age.h"
@@ -14,7 +15,9 @@ Cause release_bars_parking(const Worker *worker, Millis now) {
         return CAUSE_DRAINED;
     if (now >= worker_too_old_at(worker))
         return CAUSE_TOO_OLD;
-    return caps_forbid_parking(worker) ? CAUSE_OVER_CAP : CAUSE_NONE;
+    if (caps_forbid_parking(worker))
+        return CAUSE_OVER_CAP;
+    return fair_share_yields(worker, now) ? CAUSE_YIELDED : CAUSE_NONE;
 }
 
 Transition release_retirement(const Worker *worker, Cause cause, Millis now) {

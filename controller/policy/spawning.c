@@ -1,49 +1,65 @@
-/* When a new pod may be created. */
+/* When a pod is created for a request, and what the request is told until then. */
+#include "model/org_index.h"
 #include "policy/caps.h"
+#include "policy/match.h"
 #include "policy/planning.h"
 
-/* A request is not refused at a cap until the release or discard that its client made just before
- * has had time to reach this process's cache. */
-#define CACHE_LAG ((Millis)100)
+/* A caller that hangs up and retries at another shim has two requests for a moment. So a request
+ * that may be a retry waits this long for the first to be withdrawn, and its start to come free. */
+#define RETRY_WINDOW ((Millis)400)
 
-/* Nor for this long while pods are on their way out: those that have exited go in no time. */
-#define DEPARTURE_PATIENCE (3 * SECOND)
+/* No caller gives up on a start this soon. */
+#define SHORTEST_PATIENCE ((Millis)500)
 
-RequestStatus plan_answer(const Plan *plan, RefusalCode code) {
-    if (code)
-        return request_status_of(caps_refusal(plan->org, code));
+/* Other orgs' workers can take back a place that was on its way, and tell this org nothing. */
+#define ROOM_REVIEW_INTERVAL ((Millis)500)
+
+/* How long a ResourceQuota may take to count that a pod has gone. */
+#define QUOTA_LAG (2 * SECOND)
+
+RequestStatus plan_answer(const Plan *plan, const WorkerRequest *request, DecisionKind decision) {
+    const Org *org = plan->org;
+    if (decision == DECISION_ORG_CAP || decision == DECISION_POOL_CAP)
+        return request_status_of(caps_refusal(org, decision == DECISION_ORG_CAP
+                                                       ? REFUSAL_ORG_CAP_REACHED
+                                                       : REFUSAL_CAPACITY_EXHAUSTED));
+    if (decision == DECISION_ROOM_COMING)
+        return (RequestStatus){REFUSAL_NONE,
+                               progress_new(WAITING_FOR_ROOM,
+                                            "waiting for a worker of pool \"%s\" to finish leaving",
+                                            org->pool->name)};
+
     const Refusal *error = &plan->in.history->failure->error;
+    if (decision == DECISION_QUOTA)
+        return (RequestStatus){request->fail_fast ? REFUSAL_START_FAILED
+                                                  : REFUSAL_CAPACITY_EXHAUSTED,
+                               progress_new(error->reason, "%s", error->message)};
     return (RequestStatus){
         REFUSAL_NONE,
         progress_new(error->reason, "waiting to try again after: %s", error->message)};
 }
 
-static void answer(Plan *plan, WorkerRequest *request, RefusalCode code) {
-    const RequestStatus status = plan_answer(plan, code);
-    if (code != request->status.code ||
+static void answer(Plan *plan, WorkerRequest *request, DecisionKind decision) {
+    const RequestStatus status = plan_answer(plan, request, decision);
+    if (status.code != request->status.code ||
         !progress_equal(&status.progress, &request->status.progress))
-        plan_add(plan, &(Step){.kind = STEP_ANSWER, .request = request, .code = code});
+        plan_add(plan, &(Step){.kind = STEP_ANSWER, .request = request, .decision = decision});
 }
 
-RefusalCode supply_cap_in_the_way(const Supply *supply, Profile profile) {
-    const Org *org = supply->plan->org;
-    if (org->spec.max_workers != UNLIMITED && caps_org_room(org, profile) <= supply->spawned)
-        return REFUSAL_ORG_CAP_REACHED;
-    return caps_pool_room(org->pool) <= supply->spawned ? REFUSAL_CAPACITY_EXHAUSTED : REFUSAL_NONE;
+bool supply_org_has_room(const Supply *supply, Profile profile) {
+    const Plan *plan = supply->plan;
+    return plan->org->spec.max_workers == UNLIMITED ||
+           caps_org_room(plan->org, profile, plan->in.now) > supply->spawned;
+}
+
+bool supply_pool_has_room(const Supply *supply) {
+    const Plan *plan = supply->plan;
+    return caps_pool_room(plan->org->pool) - plan->in.room.reserved > supply->spawned;
 }
 
 bool supply_is_backing_off(const Supply *supply) {
     Plan *plan = supply->plan;
     return !plan_is_past(plan, backoff_until(&plan->in.history->failed_starts, plan->org));
-}
-
-static void refuse(Plan *plan, WorkerRequest *request, RefusalCode cap) {
-    const Org *org = plan->org;
-    bool pool_is_full = cap == REFUSAL_CAPACITY_EXHAUSTED;
-    bool room_is_coming = pool_is_full ? org->pool->leaving : org->leaving;
-    plan->awaits[POOL_QUEUE_ROOM] |= pool_is_full;
-    if (plan_is_past(plan, request->seen_at + (room_is_coming ? DEPARTURE_PATIENCE : CACHE_LAG)))
-        answer(plan, request, cap);
 }
 
 void supply_spawn(Supply *supply, WorkerRequest *request, Profile profile) {
@@ -55,19 +71,88 @@ void supply_spawn(Supply *supply, WorkerRequest *request, Profile profile) {
     }
 }
 
-void supply_request(Supply *supply, WorkerRequest *request) {
-    Plan *plan = supply->plan;
-    RefusalCode cap = supply_cap_in_the_way(supply, request->profile);
-    if (!plan_spawn_delay(plan, request)) {
-        if (!cap && !supply_is_backing_off(supply)) {
-            supply_spawn(supply, request, request->profile);
-            return;
+static bool may_be_retry(Plan *plan, const WorkerRequest *request) {
+    if (request->purpose != PURPOSE_SESSION || plan->in.now >= request->seen_at + RETRY_WINDOW)
+        return false;
+    for (WorkerState state = 0; worker_state_is_starting(state); state++)
+        WORKERS_FOREACH(start, plan->org, state) {
+            if (start->seen_at + SHORTEST_PATIENCE > request->since ||
+                !match_is_compatible(start, request->profile))
+                continue;
+            const WorkerRequest *other = org_find_request(plan->org, &start->lifecycle.request);
+            if (other && !text_equal(other->shim.text, request->shim.text))
+                return !plan_is_past(plan, request->seen_at + RETRY_WINDOW);
         }
-        if (cap)
-            refuse(plan, request, cap);
-        else
-            answer(plan, request, REFUSAL_NONE);
+    return false;
+}
+
+/* `places` is how many are on their way for this org. */
+static DecisionKind promise_or(Plan *plan, int64_t places, DecisionKind refusal) {
+    plan->awaits[POOL_QUEUE_ROOM] = true;
+    if (plan->lacks.promised >= places)
+        return refusal;
+    plan->lacks.promised++;
+    plan_is_past(plan, plan->in.now + ROOM_REVIEW_INTERVAL);
+    return DECISION_ROOM_COMING;
+}
+
+static DecisionKind decide_at_pool_cap(const Supply *supply, const WorkerRequest *request) {
+    Plan *plan = supply->plan;
+    const RoomShare *share = &plan->in.room;
+    int64_t places =
+        caps_pool_room(plan->org->pool) - supply->spawned + share->coming + share->reclaimable;
+    DecisionKind decision = promise_or(plan, places, DECISION_POOL_CAP);
+    plan->lacks.requests += decision == DECISION_ROOM_COMING || !request->fail_fast;
+    return decision;
+}
+
+/* Only a try shows whether a quota has room. A request is refused if the last try was its own too,
+ * and no pod has gone since or is about to. */
+static DecisionKind decide_in_backoff(Plan *plan, const WorkerRequest *request) {
+    const StartFailure *failure = plan->in.history->failure;
+    if (failure->error.code != REFUSAL_CAPACITY_EXHAUSTED || request->seen_at > failure->at ||
+        failure->at < plan->in.room.freed_at + QUOTA_LAG)
+        return DECISION_BACKING_OFF;
+    DecisionKind decision = promise_or(plan, plan->in.room.coming, DECISION_QUOTA);
+    plan->lacks.quota += decision == DECISION_ROOM_COMING;
+    return decision;
+}
+
+static DecisionKind decide(const Supply *supply, const WorkerRequest *request, bool org_has_room) {
+    Plan *plan = supply->plan;
+    if (plan_spawn_delay(plan, request))
+        return DECISION_SPAWN_DELAY;
+    if (may_be_retry(plan, request))
+        return DECISION_MAY_BE_RETRY;
+    if (!org_has_room)
+        return plan->org->leaving ? DECISION_ROOM_COMING : DECISION_ORG_CAP;
+    if (!supply_pool_has_room(supply))
+        return decide_at_pool_cap(supply, request);
+    return supply_is_backing_off(supply) ? decide_in_backoff(plan, request) : DECISION_SPAWN;
+}
+
+bool supply_request(Supply *supply, WorkerRequest *request, bool org_has_room) {
+    Plan *plan = supply->plan;
+    DecisionKind decision = decide(supply, request, org_has_room);
+    plan_decide(plan, (Decision){request, decision, NULL});
+    switch (decision) {
+    case DECISION_SPAWN:
+        supply_spawn(supply, request, request->profile);
+        return true;
+    case DECISION_BACKING_OFF:
+    case DECISION_QUOTA:
+        answer(plan, request, decision);
+        break;
+    case DECISION_ROOM_COMING:
+    case DECISION_ORG_CAP:
+    case DECISION_POOL_CAP:
+        if (plan_is_past(plan, request->seen_at + CACHE_LAG))
+            answer(plan, request, decision);
+        break;
+    default:
+        break;
     }
-    plan->deferred += cap != REFUSAL_ORG_CAP_REACHED;
+    plan->deferred += org_has_room;
     supply->unmet = true;
+    return decision != DECISION_POOL_CAP && decision != DECISION_QUOTA;
 }

@@ -7,6 +7,10 @@
 /* How long an activated worker waits for its shim, which may have died. */
 #define TAKE_WINDOW (5 * SECOND)
 
+/* That shim may also only be behind. It serves for this long without news, so the worker outlasts a
+ * shorter TTL; otherwise each start would expire unseen, and the shim would ask for the next. */
+#define LATE_SHIM_ALLOWANCE (30 * SECOND)
+
 /* A hook that answers this quickly saves a write: one then says both "activating" and "activated".
  */
 #define QUICK_ACTIVATION ((Millis)100)
@@ -47,7 +51,7 @@ bool plan_abort_start(Plan *plan, Worker *worker) {
     return cause;
 }
 
-static void park_unclaimed(Plan *plan, Worker *worker) {
+static void park_unclaimed(Plan *plan, Worker *worker, const WorkerRequest *request) {
     if (org_has_version(plan->org) && caps_forbid_parking(worker)) {
         plan_retire(plan, worker, CAUSE_OVER_CAP);
         return;
@@ -55,6 +59,8 @@ static void park_unclaimed(Plan *plan, Worker *worker) {
     Transition parking = transition_to(worker, WORKER_HOT_IDLE, CAUSE_UNCLAIMED, plan->in.now);
     if (!parking.to.activated_at)
         parking.to.activated_at = plan->in.now;
+    if (request)
+        parking.to.deadline = plan->in.now + LATE_SHIM_ALLOWANCE;
     plan_move(plan, worker, &parking);
 }
 
@@ -77,7 +83,7 @@ void plan_start(Plan *plan, Worker *worker, const WorkerRequest *request) {
 
     if (activated && from->state == WORKER_ACTIVATING &&
         (!request || (!reassigned && from->activated_at && plan_is_past(plan, from->deadline)))) {
-        park_unclaimed(plan, worker);
+        park_unclaimed(plan, worker, request);
         return;
     }
 

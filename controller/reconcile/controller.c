@@ -77,10 +77,12 @@ static void on_worker_changed(Worker *worker, bool gone, void *context) {
     const Controller *controller = context;
     if (!controller->leader)
         return;
-    if (gone)
+    if (gone) {
         leader_worker_state_free(worker);
-    else
+        leader_pool_state(worker->org->pool)->freed_at = clock_wall();
+    } else {
         spawn_note_arrival(controller->leader, worker);
+    }
     if (gone || worker->unowned)
         leader_enqueue_pool(controller->leader, worker->org->pool, 0);
     leader_enqueue_org(controller->leader, worker->org, 0);

@@ -56,9 +56,13 @@ const StartFailure *leader_start_failure(Org *org) {
     return org_current_failure(org, leader_org_state(org)->history.failure);
 }
 
-void org_set_deferred(Org *org, int64_t requests) {
-    leader_pool_state(org->pool)->pacing.deferred += requests - leader_org_state(org)->deferred;
-    leader_org_state(org)->deferred = requests;
+void org_set_demand(Org *org, int64_t deferred, RoomDemand lacks) {
+    LeaderOrgState *state = leader_org_state(org);
+    LeaderPoolState *pool = leader_pool_state(org->pool);
+    pool->pacing.deferred += deferred - state->deferred;
+    pool->lacks = room_demand_add(room_demand_add(pool->lacks, -1, state->lacks), 1, lacks);
+    state->deferred = deferred;
+    state->lacks = lacks;
 }
 
 void org_set_queued(Org *org, PoolQueue queue, bool waiting) {
@@ -67,6 +71,7 @@ void org_set_queued(Org *org, PoolQueue queue, bool waiting) {
         return;
     LeaderPoolState *state = leader_pool_state(org->pool);
     entry->org = waiting ? org : NULL;
+    entry->since = clock_wall();
     if (waiting)
         DL_APPEND(state->queues[queue], entry);
     else
@@ -76,5 +81,5 @@ void org_set_queued(Org *org, PoolQueue queue, bool waiting) {
 void org_leave_pool_queues(Org *org) {
     for (int queue = 0; queue < POOL_QUEUES; queue++)
         org_set_queued(org, (PoolQueue)queue, false);
-    org_set_deferred(org, 0);
+    org_set_demand(org, 0, (RoomDemand){0});
 }

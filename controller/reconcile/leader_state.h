@@ -29,14 +29,18 @@ enum {
 /* An org's place in one of its pool's queues. */
 typedef struct PoolQueueEntry {
     Org *org; /* NULL while it is not in the queue */
+    Millis since;
     struct PoolQueueEntry *prev, *next;
 } PoolQueueEntry;
 
 typedef struct LeaderWorkerState {
     Activation activation;
     char *activation_error; /* the hook's latest failure */
-    bool failure_counted;   /* in its org's history */
-    Millis spared_since;    /* its `since` when the log last said that a floor keeps it */
+    Footprint evicted;      /* to make room for it on a node */
+    Millis evicted_at;
+    Millis evict_again_at;
+    bool failure_counted; /* in its org's history */
+    Millis spared_since;  /* its `since` when the log last said that a floor keeps it */
 } LeaderWorkerState;
 
 typedef struct LeaderOrgState {
@@ -47,7 +51,8 @@ typedef struct LeaderOrgState {
     Footprint spared; /* what only its floors keep */
     Millis billed_to; /* on the steady clock: the floors' cost is counted up to here */
     Prewarming prewarming;
-    int64_t deferred; /* as in its latest plan */
+    int64_t deferred; /* as in its latest plan, like the next */
+    RoomDemand lacks;
 } LeaderOrgState;
 
 typedef struct LeaderChildState {
@@ -69,6 +74,9 @@ typedef struct LeaderPoolState {
     RetriedWrite writes[RETRIED_WRITE_KINDS];
     PoolQueueEntry *queues[POOL_QUEUES];
     PoolPacing pacing;
+    RoomDemand lacks; /* of all its orgs */
+    Millis freed_at;  /* when one of its pods last went */
+    StartPace pace;
     int64_t next_slot;
     int64_t collisions;         /* names found taken, in a row */
     int64_t checked_generation; /* whose template last got a verdict */
@@ -91,8 +99,8 @@ void leader_pool_state_free(Pool *pool);
 /* The org's latest start failure, if it concerns its current version; otherwise NULL. */
 const StartFailure *leader_start_failure(Org *org);
 
-/* Notes how many of the org's requests will want a place in the pool. */
-void org_set_deferred(Org *org, int64_t requests);
+/* Notes what the org's latest plan wants of its pool. */
+void org_set_demand(Org *org, int64_t deferred, RoomDemand lacks);
 
 /* Joins the back of a queue unless already in it, or leaves it. */
 void org_set_queued(Org *org, PoolQueue queue, bool waiting);

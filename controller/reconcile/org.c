@@ -6,6 +6,7 @@
 #include "reconcile/pool.h"
 #include "reconcile/requests.h"
 #include "reconcile/retried_write.h"
+#include "reconcile/room.h"
 #include "reconcile/spawn.h"
 #include "reconcile/starts.h"
 #include "reconcile/status.h"
@@ -27,7 +28,7 @@ static Activation activation_of(const Worker *worker) {
     return state ? state->activation : ACTIVATION_UNTRIED;
 }
 
-static PlanInputs plan_inputs(const Leader *leader, Org *org) {
+static PlanInputs plan_inputs(const Leader *leader, Org *org, bool has_turn) {
     Millis now = clock_wall();
     return (PlanInputs){
         .now = now,
@@ -36,10 +37,14 @@ static PlanInputs plan_inputs(const Leader *leader, Org *org) {
         .may_prewarm = pool_queue_delay(org->pool, POOL_QUEUE_PREWARM) <= 0,
         .history = &leader_org_state(org)->history,
         .activation_of = activation_of,
+        .room = room_share_of(org, has_turn, now),
+        .pool_pace = leader_pool_state(org->pool)->pace,
     };
 }
 
 static void take_step(Leader *leader, Org *org, const Plan *plan, const Step *step) {
+    if (step->second_start)
+        history_note_second_start(&leader_org_state(org)->history, plan->in.now);
     switch (step->kind) {
     case STEP_MOVE:
         if (step->transition.cause == CAUSE_OUTDATED &&
@@ -61,7 +66,7 @@ static void take_step(Leader *leader, Org *org, const Plan *plan, const Step *st
         spawn_start(leader, org, step->request, step->profile);
         break;
     case STEP_ANSWER: {
-        const RequestStatus status = plan_answer(plan, step->code);
+        const RequestStatus status = plan_answer(plan, step->request, step->decision);
         request_answer(leader, step->request, &status);
         break;
     }
@@ -95,7 +100,7 @@ static void confirm_absence(Leader *leader, Org *org) {
             on_looked_up);
 }
 
-void reconcile_org(Leader *leader, Org *org) {
+static void reconcile(Leader *leader, Org *org, bool has_turn) {
     if (!leader_elector_is_leading(leader->elector))
         return;
     if (org->exists)
@@ -105,7 +110,7 @@ void reconcile_org(Leader *leader, Org *org) {
         confirm_absence(leader, org);
     start_note_trouble(leader, org);
 
-    const PlanInputs inputs = plan_inputs(leader, org);
+    const PlanInputs inputs = plan_inputs(leader, org, has_turn);
     AUTO(plan_free) Plan *plan = plan_new(org, &inputs);
     for (size_t i = 0; i < plan->step_count; i++)
         if (worker_step_may_start(leader, &plan->steps[i]))
@@ -113,15 +118,24 @@ void reconcile_org(Leader *leader, Org *org) {
     worker_metadata_reconcile(leader, org);
 
     leader_org_state(org)->prewarming = plan->prewarming;
-    org_set_deferred(org, plan->deferred);
+    org_set_demand(org, plan->deferred, plan->lacks);
     for (int queue = 0; queue < POOL_QUEUES; queue++) {
         org_set_queued(org, (PoolQueue)queue, plan->awaits[queue]);
-        if (leader_pool_state(org->pool)->queues[queue])
+        if (queue != POOL_QUEUE_ROOM && leader_pool_state(org->pool)->queues[queue])
             leader_enqueue_pool(leader, org->pool, pool_queue_delay(org->pool, (PoolQueue)queue));
     }
+    room_review(leader, org);
     gauges_note_spared(leader, org, plan);
     status_schedule(leader, (WriteTarget){org->pool, org});
     status_schedule(leader, (WriteTarget){org->pool, NULL});
     if (plan->review_at != NEVER)
         leader_enqueue_org(leader, org, plan->review_at - inputs.now);
+}
+
+void reconcile_org(Leader *leader, Org *org) {
+    reconcile(leader, org, false);
+}
+
+void reconcile_org_with_turn(Leader *leader, Org *org) {
+    reconcile(leader, org, true);
 }

@@ -3,6 +3,7 @@
 #include "reconcile/org.h"
 #include "reconcile/pool_children.h"
 #include "reconcile/retried_write.h"
+#include "reconcile/room.h"
 #include "reconcile/status.h"
 #include "reconcile/template_check.h"
 
@@ -39,7 +40,8 @@ void reconcile_pool(Leader *leader, Pool *pool) {
     children_reconcile(leader, pool, POOL_CHILD_PLACEHOLDER);
     if (!pool->meta.deleting)
         issuer_publish_in(leader->issuer, pool->namespace);
-    for (int queue = 0; queue < POOL_QUEUES; queue++)
-        serve_queue(leader, pool, (PoolQueue)queue);
+    room_reconcile(leader, pool);
+    serve_queue(leader, pool, POOL_QUEUE_REAP);
+    serve_queue(leader, pool, POOL_QUEUE_PREWARM);
     status_schedule(leader, target);
 }

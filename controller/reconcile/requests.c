@@ -45,7 +45,7 @@ static void on_answered(const KubeReply *reply, void *context) {
 }
 
 void request_answer(Leader *leader, WorkerRequest *request, const RequestStatus *status) {
-    request->closed |= status->code == REFUSAL_START_FAILED;
+    request->closed |= request_status_is_final(status->code, request->fail_fast);
     if (refusal_is_cap(status->code))
         leader_record_event(leader, request->org, true, status->progress.reason,
                             status->progress.message);

@@ -59,9 +59,8 @@ static void spawn_end(Spawn *spawn) {
     fleet_tidy(leader->fleet, org);
 }
 
-static void spawn_fail(Spawn *spawn, const char *reason, const char *message) {
-    const Refusal cause = refusal_new(REFUSAL_START_FAILED, reason, "%s", message);
-    start_failed(spawn->leader, spawn->stand_in, cause);
+static void spawn_fail(Spawn *spawn, RefusalCode code, const char *reason, const char *message) {
+    start_failed(spawn->leader, spawn->stand_in, refusal_new(code, reason, "%s", message));
     spawn_end(spawn);
 }
 
@@ -87,7 +86,7 @@ static void skip_foreign_name(Spawn *spawn) {
     AUTO(free)
     char *message = text_format("pod %s and others that are not hotpool's hold the pool's names",
                                 spawn->stand_in->name);
-    spawn_fail(spawn, "NamesTaken", message);
+    spawn_fail(spawn, REFUSAL_CAPACITY_EXHAUSTED, "NamesTaken", message);
 }
 
 static void try_again(Spawn *spawn) {
@@ -102,7 +101,7 @@ static void on_read(const KubeReply *reply, void *context) {
             skip_foreign_name(spawn);
     } else if (reply->outcome == KUBE_NOT_FOUND && spawn->trouble.message[0] &&
                spawn->retry.failures + 1 >= MAX_ATTEMPTS) {
-        spawn_fail(spawn, "CreateFailed", spawn->trouble.message);
+        spawn_fail(spawn, REFUSAL_START_FAILED, "CreateFailed", spawn->trouble.message);
     } else {
         try_again(spawn);
     }
@@ -123,7 +122,8 @@ static void on_created(const KubeReply *reply, void *context) {
     switch (reply->outcome) {
     case KUBE_OK:
         if (!take_in(spawn, reply->object))
-            spawn_fail(spawn, "LabelsChanged", "an admission webhook removed hotpool's labels");
+            spawn_fail(spawn, REFUSAL_START_FAILED, "LabelsChanged",
+                       "an admission webhook removed hotpool's labels");
         break;
     case KUBE_CONFLICT:
     case KUBE_UNKNOWN:
@@ -137,8 +137,10 @@ static void on_created(const KubeReply *reply, void *context) {
         break;
     case KUBE_NOT_FOUND:
     case KUBE_REFUSED:
-        spawn_fail(spawn, kube_reply_exceeds_quota(reply) ? "QuotaExceeded" : "CreateFailed",
-                   reply->message);
+        if (kube_reply_exceeds_quota(reply))
+            spawn_fail(spawn, REFUSAL_CAPACITY_EXHAUSTED, "QuotaExceeded", reply->message);
+        else
+            spawn_fail(spawn, REFUSAL_START_FAILED, "CreateFailed", reply->message);
         break;
     }
 }
@@ -180,7 +182,7 @@ void spawn_start(Leader *leader, Org *org, const WorkerRequest *request, Profile
                                        .request = reserved ? request->name : (RequestName){""}});
     if (!worker->name) {
         const Refusal cause =
-            refusal_new(REFUSAL_START_FAILED, "NamesTaken",
+            refusal_new(REFUSAL_CAPACITY_EXHAUSTED, "NamesTaken",
                         "pods that pool \"%s\" does not own hold its free names", org->pool->name);
         start_failed(leader, worker, cause);
         leader_enqueue_org(leader, org, 0);

@@ -48,8 +48,10 @@ static void observe(const char *phase, Millis from, Millis to) {
 
 void start_succeeded(const Worker *worker) {
     const PodStatus *pod_status = &worker->pod_status;
-    if (match_is_current(worker))
-        history_note_success(&leader_org_state(worker->org)->history);
+    if (match_is_current(worker)) {
+        history_note_success(&leader_org_state(worker->org)->history, worker);
+        start_pace_note(&leader_pool_state(worker->org->pool)->pace, worker);
+    }
     observe("schedule", worker->seen_at, pod_status->scheduled_at);
     observe("boot", pod_status->scheduled_at, pod_status->addressed_at);
     observe("activate", pod_status->addressed_at, worker->lifecycle.activated_at);
@@ -86,6 +88,9 @@ void start_failed(Leader *leader, Worker *worker, Refusal cause) {
     AUTO(free) char *story = text_format("%s: %s", cause.reason, cause.message);
     leader_record_event(leader, org, true, "StartFailed", story);
 
+    /* For a lack of room, the next plan decides who waits and who is refused. */
+    if (cause.code == REFUSAL_CAPACITY_EXHAUSTED)
+        return;
     fail_request(leader, org, worker->lifecycle.request, cause);
     if (is_last_default_start(worker))
         fail_request(leader, org, request_name_for_ready(org), cause);

@@ -70,10 +70,10 @@ static bool draft_differs(const StatusDraft *draft) {
 }
 
 static void draft_submit(Leader *leader, const StatusDraft *draft) {
+    const Meta *meta = target_meta(draft->target);
     AUTO(json_free)
-    Json *patch = JSON_OBJECT(
-        {"metadata", JSON_OBJECT({"uid", json_string(target_meta(draft->target)->uid.text)})},
-        {"status", draft->status});
+    Json *patch = JSON_OBJECT({"metadata", precondition_encode(&meta->uid, meta->revision)},
+                              {"status", draft->status});
     if (draft_differs(draft) && leader_elector_is_leading(leader->elector) &&
         retried_write_may_start(leader, draft->target, RETRIED_STATUS))
         retried_write_patch(leader, draft->target, RETRIED_STATUS, "status", patch);

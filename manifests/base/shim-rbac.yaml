@@ -17,7 +17,7 @@ rules:
     verbs: [get, list, watch]
   - apiGroups: [hotpool.dev]
     resources: [workerrequests]
-    verbs: [list, watch, create, delete]
+    verbs: [list, watch, create, patch, delete]
   - apiGroups: [""]
     resources: [pods]
     verbs: [get, list, watch, patch]

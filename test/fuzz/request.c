@@ -2,24 +2,25 @@
  */
 #include "fuzz.h"
 
-#include "admission/params.h"
+#include "api/params.h"
+#include "api/route.h"
 #include "base/duration.h"
 
 static void check_route(const Route *route, const char *path) {
     assert(text_is_name(route->namespace, NAME_LIMIT) && text_is_name(route->org, NAME_LIMIT));
     AUTO(free) char *base = text_format("/v1/namespaces/%s/orgs/%s/", route->namespace, route->org);
-    const char *call = text_after(path, base);
-    if (route->endpoint == ENDPOINT_RENEW || route->endpoint == ENDPOINT_RELEASE) {
+    const char *pattern = route->endpoint->path, *call = text_after(path, base);
+    const char *suffix = text_after(pattern, "/sessions/{id}");
+    if (suffix) {
         const char *rest = text_after(text_after(call, "sessions/"), route->session);
-        assert(rest && (!route->session[0] ||
-                        text_equal(rest, route->endpoint == ENDPOINT_RENEW ? "/renew" : "")));
+        assert(rest && (!route->session[0] || text_equal(rest, suffix)));
     } else {
-        assert(text_equal(call, route->endpoint == ENDPOINT_ACQUIRE ? "sessions" : "ready"));
+        assert(text_equal(call, pattern + 1));
     }
 }
 
 /* Spelled out again, the same options mean the same. */
-static void check_acquisition(const Params *params) {
+static void check_acquisition(const Endpoint *endpoint, const Params *params) {
     AUTO(json_free) Json *body = profile_encode(params->profile);
     if (!params->profile.cpu)
         json_object_object_del(body, "cpu");
@@ -32,7 +33,7 @@ static void check_acquisition(const Params *params) {
     json_set(body, "hold", json_boolean(params->hold));
     const char *text = json_text(body);
     Params again;
-    bool parsed = params_parse(ENDPOINT_ACQUIRE, text, strlen(text), "", &again, &(Error){""});
+    bool parsed = params_parse(endpoint, text, strlen(text), "", &again, &(Error){""});
     assert(parsed && profile_equal(again.profile, params->profile) && again.ttl == params->ttl &&
            again.timeout == params->timeout && again.queue == params->queue &&
            again.hold == params->hold);
@@ -43,10 +44,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *rest = text;
     const char *method = fuzz_line(&rest), *path = fuzz_line(&rest), *query = fuzz_line(&rest);
     size_t start = rest ? (size_t)(rest - text) : size;
-    Route route;
-    RefusalCode refusal = route_parse(method, path, &route);
-    if (refusal) {
-        assert(route_notice(&route, refusal).message[0]);
+    Route route = {0};
+    const Refusal refusal = route_parse(method, path, &route);
+    if (refusal.code) {
+        assert(refusal.message[0]);
         return 0;
     }
     check_route(&route, path);
@@ -59,11 +60,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         return 0;
     }
     assert(params.timeout > 0 && params.timeout <= LONGEST_TIMEOUT);
-    assert(params.discard ==
-           (route.endpoint == ENDPOINT_RELEASE && text_equal(query, "discard=true")));
-    if (route.endpoint == ENDPOINT_ACQUIRE)
-        check_acquisition(&params);
+    assert(params.discard == (route.endpoint->permission == PERMISSION_SESSION_DELETE &&
+                              text_equal(query, "discard=true")));
+    if (route.endpoint->permission == PERMISSION_SESSION_CREATE)
+        check_acquisition(route.endpoint, &params);
     else
-        assert(!params.queue && !params.hold && !params.profile.cpu && !params.profile.memory);
+        assert(!params.queue && !params.profile.cpu && !params.profile.memory);
     return 0;
 }

@@ -9,9 +9,11 @@ static const char *verdict_for(Profile profile) {
     WorkerRequest *request = scene_request(PURPOSE_SESSION, profile, MINUTE);
     const Plan *plan = scene_plan();
     const Step *answer = step_for(plan, STEP_ANSWER, request);
-    const char *verdict = step_for(plan, STEP_SPAWN, request) ? "spawn"
-                          : answer                            ? refusal_code_name(answer->code)
-                                                              : "wait";
+    const char *verdict =
+        step_for(plan, STEP_SPAWN, request) ? "spawn"
+        : answer
+            ? text_or(refusal_code_name(plan_answer(plan, request, answer->decision).code), "wait")
+            : "wait";
     scene_remove_request(request);
     return verdict;
 }
@@ -23,7 +25,7 @@ Test(caps, admit_as_many_requests_as_there_is_room_for_in_order_of_arrival) {
         requests[i] = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, SECOND);
     const Plan *plan = scene_plan();
     cr_assert(step_for(plan, STEP_SPAWN, requests[0]) && step_for(plan, STEP_SPAWN, requests[1]));
-    ASSERT_COUNT(step_for(plan, STEP_ANSWER, requests[2])->code, REFUSAL_CAPACITY_EXHAUSTED);
+    ASSERT_COUNT(step_for(plan, STEP_ANSWER, requests[2])->decision, DECISION_POOL_CAP);
     cr_assert(plan->awaits[POOL_QUEUE_ROOM]);
 }
 
@@ -40,26 +42,27 @@ Test(caps, leave_retired_and_incompatible_parked_workers_out_of_the_orgs_count) 
     scene_org("'maxWorkers': 1, 'image': 'worker:2'");
     scene_worker(WORKER_RETIRED, DEFAULT_PROFILE, 0);
     scene_worker(WORKER_HOT_IDLE, LARGE_PROFILE, 0);
-    ASSERT_COUNT(caps_org_room(scene.org, DEFAULT_PROFILE), 1);
-    ASSERT_COUNT(caps_org_room(scene.org, LARGE_PROFILE), 0);
+    ASSERT_COUNT(caps_org_room(scene.org, DEFAULT_PROFILE, scene.at.now), 1);
+    ASSERT_COUNT(caps_org_room(scene.org, LARGE_PROFILE, scene.at.now), 0);
 }
 
-Test(caps, count_every_pod_against_the_pool_and_evict_nothing) {
-    scene_pool("'maxWorkers': 2");
+Test(caps, count_every_pod_against_the_pool_and_evict_no_usable_worker) {
+    scene_pool("'maxWorkers': 2," SCENE_OVERRIDES);
     const Worker *large = scene_worker(WORKER_HOT_IDLE, LARGE_PROFILE, 0);
-    scene_worker(WORKER_RETIRED, DEFAULT_PROFILE, 0)->pod_status.terminating = true;
+    scene_terminating(-MINUTE);
     ASSERT_TEXT(verdict_for(DEFAULT_PROFILE), "capacity_exhausted");
     scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, MINUTE);
     ASSERT_MOVE(scene_plan(), large, CAUSE_NONE);
 }
 
-Test(caps, wait_a_moment_for_pods_that_are_on_their_way_out) {
+Test(caps, wait_for_pods_that_are_on_their_way_out) {
     scene_pool("'maxWorkers': 1");
     Worker *crashed = scene_worker(WORKER_HOT, DEFAULT_PROFILE, 0);
     SCENE_CHANGE(crashed, crashed->pod_status.exited = true);
     scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, SECOND);
     const Plan *plan = scene_plan();
-    ASSERT_COUNT(steps_of(plan, STEP_ANSWER) + steps_of(plan, STEP_SPAWN), 0);
+    ASSERT_COUNT(plan->decisions[0].kind, DECISION_ROOM_COMING);
+    ASSERT_COUNT(steps_of(plan, STEP_SPAWN), 0);
     cr_assert(plan->awaits[POOL_QUEUE_ROOM]);
 }
 
@@ -97,7 +100,7 @@ Test(caps, stop_an_org_from_parking_the_pool_full_of_odd_profiles) {
 Test(caps, answer_a_request_only_once) {
     scene_org("'maxWorkers': 0");
     WorkerRequest *request = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, MINUTE);
-    request->status = plan_answer(scene_plan(), REFUSAL_ORG_CAP_REACHED);
+    request->status = plan_answer(scene_plan(), request, DECISION_ORG_CAP);
     ASSERT_COUNT(scene_plan()->step_count, 0);
 }
 

@@ -167,7 +167,7 @@ static void carry_out(const Plan *plan, const Step *step) {
         spawn(step);
         break;
     case STEP_ANSWER:
-        step->request->status = plan_answer(plan, step->code);
+        step->request->status = plan_answer(plan, step->request, step->decision);
         break;
     case STEP_DROP:
         scene_remove_request(step->request);

@@ -95,7 +95,9 @@ Test(starts, back_off_after_a_failure_until_the_version_changes) {
     scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
     ASSERT_COUNT(steps_of(scene_plan(), STEP_SPAWN), 0);
     ASSERT_COUNT(scene_plan()->review_at, scene.at.now + 500);
-    ASSERT_TEXT(plan_answer(scene_plan(), REFUSAL_NONE).progress.reason, "Error");
+    ASSERT_TEXT(
+        plan_answer(scene_plan(), scene.org->requests, DECISION_BACKING_OFF).progress.reason,
+        "Error");
 
     scene_org("'image': 'worker:2'");
     const WorkerRequest *fresh = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);

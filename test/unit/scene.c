@@ -28,6 +28,7 @@ static Activation activation_of(const Worker *worker) {
 
 void scene_begin(void) {
     scene.history = (StartHistory){0};
+    scene.others = (RoomDemand){0};
     scene.at = (PlanInputs){.now = START_OF_TIME,
                             .may_reap = true,
                             .may_prewarm = true,
@@ -101,10 +102,18 @@ Worker *scene_parked(Millis age) {
     return scene_worker(WORKER_HOT_IDLE, DEFAULT_PROFILE, age);
 }
 
+Worker *scene_terminating(Millis grace_left) {
+    Worker *worker = scene_worker(WORKER_RETIRED, DEFAULT_PROFILE, 0);
+    worker->pod_status.terminating = true;
+    worker->pod_status.grace_ends_at = scene.at.now + grace_left;
+    return worker;
+}
+
 WorkerRequest *scene_request(RequestPurpose purpose, Profile profile, Millis age) {
     WorkerRequest *request =
         NEW(WorkerRequest, .purpose = purpose, .version = scene.org->version, .profile = profile,
-            .seen_at = scene.at.now - age, .deadline = scene.at.now + HOUR,
+            .fail_fast = purpose == PURPOSE_READY, .seen_at = scene.at.now - age,
+            .deadline = scene.at.now + HOUR,
             .name = purpose == PURPOSE_READY ? request_name_for_ready(scene.org)
                                              : request_name_for_session());
     org_add_request(scene.org, request);
@@ -126,6 +135,7 @@ static void release_plan(void *plan) {
 }
 
 const Plan *scene_plan(void) {
+    scene.at.room = room_share(scene.org, scene.others, false, true, scene.at.now);
     return scratch_keep(plan_new(scene.org, &scene.at), release_plan);
 }
 

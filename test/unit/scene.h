@@ -12,12 +12,14 @@
 #define SCENE_KEY "a public key"
 #define DEFAULT_PROFILE ((Profile){1000, 1 << 30})
 #define LARGE_PROFILE ((Profile){2000, 1 << 30})
+#define SCENE_OVERRIDES "'clientOverrides': {'maxProfile': {'cpu': 8, 'memory': '8Gi'}}"
 
 typedef struct Scene {
     Pool *pool;
     Org *org;
     PlanInputs at;
     StartHistory history;
+    RoomDemand others; /* of the pool's other orgs */
 } Scene;
 
 extern Scene scene;
@@ -34,6 +36,9 @@ void scene_org(const char *fields);
  * has no address yet; a hot one has an hour of its lease left. */
 Worker *scene_worker(WorkerState state, Profile profile, Millis age);
 Worker *scene_parked(Millis age);
+
+/* A retired worker whose grace period ends so far from now. */
+Worker *scene_terminating(Millis grace_left);
 
 /* Runs a statement that changes what the org counts by. */
 #define SCENE_CHANGE(worker, statement)    \

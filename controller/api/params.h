@@ -1,8 +1,7 @@
 /* What a call asks for, from its body and its query. */
 #pragma once
 
-#include "admission/route.h"
-#include "model/lifecycle.h"
+#include "api/endpoints.h"
 
 #define DEFAULT_TIMEOUT (5 * MINUTE)
 #define LONGEST_TIMEOUT HOUR
@@ -18,5 +17,5 @@ typedef struct Params {
 } Params;
 
 /* Refuses whatever the endpoint does not take. The body need not end in NUL. */
-bool params_parse(Endpoint endpoint, const char *body, size_t size, const char *query,
+bool params_parse(const Endpoint *endpoint, const char *body, size_t size, const char *query,
                   Params *params, Error *error);

@@ -1,4 +1,4 @@
-#include "admission/params.h"
+#include "api/params.h"
 
 #include "base/duration.h"
 
@@ -9,25 +9,23 @@ enum {
     MAX_DEPTH = 8
 };
 
-static const struct {
-    const char *const *names;
-    const char *hint;
-} FIELDS[] = {
-    [ENDPOINT_AWAIT_READY] = {(const char *const[]){"autoStart", "timeout", NULL},
-                              "autoStart and timeout"},
-    [ENDPOINT_ACQUIRE] = {(const char *const[]){"cpu", "memory", "ttl", "timeout", "queue", "hold",
-                                                NULL},
-                          "cpu, memory, ttl, timeout, queue and hold"},
-    [ENDPOINT_RELEASE] = {NULL, NULL},
-};
+static bool refuse_field(const Endpoint *endpoint, const char *key, Error *error) {
+    char known[128] = "none";
+    size_t used = 0;
+    for (const char *const *name = endpoint->fields; *name; name++) {
+        text_print(known + used, sizeof known - used, "%s%s",
+                   !used     ? ""
+                   : name[1] ? ", "
+                             : " and ",
+                   *name);
+        used = strlen(known);
+    }
+    return FAIL(error, "unknown field \"%.64s\"; this call takes %s", key, known);
+}
 
-static bool check_field(Endpoint endpoint, const char *key, Json *value, Error *error) {
-    const char *const *name = FIELDS[endpoint].names;
-    while (name && *name && !text_equal(*name, key))
-        name++;
-    if (!name || !*name)
-        return FAIL(error, "unknown field \"%.64s\"; this call takes %s", key,
-                    text_or(FIELDS[endpoint].hint, "none"));
+static bool check_field(const Endpoint *endpoint, const char *key, Json *value, Error *error) {
+    if (text_index(key, endpoint->fields, COUNT_OF(endpoint->fields)) < 0)
+        return refuse_field(endpoint, key, error);
     const char *text = json_as_string(value);
     return !text || strlen(text) == (size_t)json_object_get_string_len(value) ||
            FAIL(error, "%s: the value holds a NUL character", key);
@@ -61,15 +59,7 @@ static bool read_timeout(Json *body, Millis *timeout, Error *error) {
                 duration_format(LONGEST_TIMEOUT).text);
 }
 
-/* The parser keeps only the last of two equal keys. No valid key or value holds a colon. */
-static bool check_no_repeats(Json *body, const char *text, size_t size, Error *error) {
-    int colons = 0;
-    for (size_t i = 0; i < size; i++)
-        colons += text[i] == ':';
-    return colons == json_object_object_length(body) || FAIL(error, "a field is given twice");
-}
-
-static bool parse_body(Endpoint endpoint, const char *text, size_t size, Params *params,
+static bool parse_body(const Endpoint *endpoint, const char *text, size_t size, Params *params,
                        Error *error) {
     if (json_blank_prefix(text, size) == size)
         return true;
@@ -87,23 +77,21 @@ static bool parse_body(Endpoint endpoint, const char *text, size_t size, Params 
            field_duration(body, "ttl", &params->ttl, error) &&
            read_switch(body, "autoStart", &params->auto_start, error) &&
            read_switch(body, "queue", &params->queue, error) &&
-           read_switch(body, "hold", &params->hold, error) &&
-           check_no_repeats(body, text, size, error);
+           read_switch(body, "hold", &params->hold, error);
 }
 
-/* A parameter that was silently ignored could start a worker, or keep a dirty one. A GET can do
- * neither, and may carry a cache buster. */
-static bool parse_query(Endpoint endpoint, const char *query, Params *params, Error *error) {
-    if (!*query || endpoint == ENDPOINT_GET_READY)
+/* A parameter that was silently ignored could start a worker, or keep a dirty one.  */
+static bool parse_query(const Endpoint *endpoint, const char *query, Params *params, Error *error) {
+    if (!*query || endpoint->query == QUERY_IGNORED)
         return true;
-    if (endpoint != ENDPOINT_RELEASE)
+    if (endpoint->query == QUERY_NONE)
         return FAIL(error, "this call takes no query; its options go in a JSON body");
     params->discard = text_equal(query, "discard=true");
     return params->discard || text_equal(query, "discard=false") ||
            FAIL(error, "the query must be discard=true or discard=false");
 }
 
-bool params_parse(Endpoint endpoint, const char *body, size_t size, const char *query,
+bool params_parse(const Endpoint *endpoint, const char *body, size_t size, const char *query,
                   Params *params, Error *error) {
     *params = (Params){.timeout = DEFAULT_TIMEOUT, .auto_start = true, .ttl = TTL_INHERITED};
     return parse_query(endpoint, query, params, error) &&

@@ -2,25 +2,24 @@
 #pragma once
 
 #include "admission/admission.h"
-#include "auth/authorizer.h"
 #include "fleet/fleet.h"
 #include "telemetry/metrics.h"
 #include "trace/trace.h"
 
 struct Admission {
     AdmissionOptions options;
+    ShimId id;
     Fleet *fleet;
-    Authorizer *authorizer; /* NULL lets everyone in */
     Tracer *tracer;
     MetricCollector *gauges;
-    bool draining;
+    Millis draining_since; /* on the steady clock; 0 unless it is shutting down */
 
     int64_t session_waiters;
     int64_t ready_waiters;
-    struct PendingRequest *pending_requests; /* by name */
-    struct Hold *holds;                      /* by their worker's UID */
+    int64_t pending_requests;
+    struct Hold *holds; /* by their worker's UID */
     struct SessionOp *session_ops;
-    size_t deserted_ops;
+    size_t detached_ops;
     Timer *shedding;
 };
 
@@ -28,4 +27,4 @@ struct Admission {
 Refusal admission_outage(const Admission *admission);
 
 /* Why nobody may wait for this org here; no refusal if they may. */
-Refusal admission_obstacle(const Admission *admission, const Org *org);
+Refusal admission_refusal(const Admission *admission, const Org *org);

@@ -1,0 +1,250 @@
+/* An operation looks at its worker, makes one conditional write, and looks again if that was stale.
+ * The cache is trusted to say yes, because the write checks it. It is never trusted to say no: the
+ * pod is read first.
+ *
+ * A release with a reset hook takes two writes. The first ends the session, so that of two releases
+ * only one goes on to reset; the second parks the worker. */
+#include "admission/session_op.h"
+
+#include "base/log.h"
+#include "fleet/call.h"
+#include "fleet/hook.h"
+#include "fleet/write.h"
+#include "policy/release.h"
+
+/* Connections bound the operations that have a caller, and this bounds the rest. One that is
+ * dropped is as if the shim had died: the session's deadline sees to the worker. */
+enum {
+    MAX_DETACHED = 1024
+};
+
+typedef enum SessionStage {
+    STAGE_SESSION, /* acting on the session */
+    STAGE_CLEAN,   /* the session is over and the reset worked: park */
+    STAGE_DIRTY,   /* the session is over and the reset failed: retire */
+} SessionStage;
+
+struct SessionOp {
+    Admission *admission;
+    char *namespace;
+    char *org;
+    Uid org_uid;
+    SessionId id;
+    SessionAction action;
+    Millis deadline; /* expected by an abandonment, or replaced by a renewal */
+    Millis started;
+
+    SessionStage stage;
+    bool fresh;    /* the cache is no older than the operation */
+    bool in_doubt; /* a write of its own may have landed unseen */
+    bool detached; /* its caller has left */
+    bool renewed;  /* by a write of its own */
+    Cause writing;
+
+    int64_t epoch;
+
+    FleetCall *read;
+    WorkerWrite *write;
+    HttpCall *hook;
+    SessionDone *done;
+    void *context;
+    SessionOp *prev, *next;
+};
+
+static void advance(SessionOp *op);
+
+static void op_free(SessionOp *op) {
+    fleet_call_cancel(op->read);
+    worker_write_cancel(op->write);
+    http_call_cancel(op->hook);
+    DL_DELETE(op->admission->session_ops, op);
+    op->admission->detached_ops -= op->detached;
+    free(op->namespace);
+    free(op->org);
+    free(op);
+}
+
+static void succeed(SessionOp *op, const Worker *worker) {
+    if (op->done)
+        op->done(&(SessionResult){.worker = worker, .old_deadline = op->deadline}, op->context);
+    op_free(op);
+}
+
+static void refuse(SessionOp *op, Refusal refusal) {
+    if (op->done)
+        op->done(&(SessionResult){.refusal = &refusal}, op->context);
+    op_free(op);
+}
+
+static Refusal unavailable(const char *cause) {
+    return refusal_new(REFUSAL_UNAVAILABLE, NULL, "the session could not be updated: %s", cause);
+}
+
+static Worker *find_worker(const SessionOp *op) {
+    Worker *worker =
+        fleet_worker(op->admission->fleet, op->namespace, session_id_worker(&op->id).text, NULL);
+    return worker && session_id_names(&op->id, worker) &&
+                   text_equal(worker->org->uid.text, op->org_uid.text)
+               ? worker
+               : NULL;
+}
+
+static void on_reset(const HttpResponse *response, void *context) {
+    SessionOp *op = context;
+    op->hook = NULL;
+    op->stage = hook_succeeded(response) ? STAGE_CLEAN : STAGE_DIRTY;
+    if (op->stage == STAGE_DIRTY)
+        LOG_WARN("reset failed", "namespace", op->namespace, "org", op->org, "pod",
+                 session_id_worker(&op->id).text, "cause",
+                 hook_failure(TOKEN_RESET, response).message);
+    advance(op);
+}
+
+static bool awaits_reset(const SessionOp *op, const Worker *worker) {
+    return worker && worker->lifecycle.state == WORKER_HOT && !worker->lifecycle.session.text[0] &&
+           worker->lifecycle.epoch == op->epoch;
+}
+
+static void start_reset(SessionOp *op, const Worker *worker) {
+    op->stage = STAGE_DIRTY;
+    if (awaits_reset(op, worker) && worker->ip && worker->reset_hook)
+        op->hook = hook_call(op->admission->fleet, worker, TOKEN_RESET,
+                             (HookTimeouts){.whole = RESET_TIMEOUT}, on_reset, op);
+    else
+        advance(op);
+}
+
+static void on_written(const WriteResult *result, void *context) {
+    SessionOp *op = context;
+    op->write = NULL;
+    op->fresh = true;
+    op->in_doubt |= result->in_doubt;
+    op->renewed = result->outcome == WRITE_APPLIED;
+    if (result->outcome == WRITE_FAILED)
+        refuse(op, unavailable(result->message));
+    else if (result->outcome == WRITE_STALE || op->action == SESSION_RENEW)
+        advance(op);
+    else if (op->writing == CAUSE_RESETTING)
+        start_reset(op, result->worker);
+    else
+        succeed(op, NULL);
+}
+
+static void write_worker(SessionOp *op, Worker *worker, Transition transition) {
+    op->writing = transition.cause;
+    op->epoch = worker->lifecycle.epoch;
+    op->write =
+        worker_write(op->admission->fleet, WRITER_SHIM, worker, &transition, on_written, op);
+}
+
+static void on_read(KubeOutcome outcome, const char *message, void *context) {
+    SessionOp *op = context;
+    op->read = NULL;
+    op->fresh = true;
+    if (outcome == KUBE_OK || outcome == KUBE_NOT_FOUND)
+        advance(op);
+    else
+        refuse(op, unavailable(message));
+}
+
+static void read_pod(SessionOp *op) {
+    op->read = fleet_read_pod(op->admission->fleet, op->namespace, session_id_worker(&op->id).text,
+                              &op->org_uid, on_read, op);
+}
+
+/* Any renewal that was made after this one began will do for it too. */
+static void renew(SessionOp *op, Worker *worker) {
+    Millis lease = worker->org->pool->spec.session_lease;
+    if (!op->renewed)
+        op->deadline = worker->lifecycle.deadline;
+    if (op->fresh && worker->lifecycle.deadline >= op->started + lease)
+        succeed(op, worker);
+    else
+        write_worker(op, worker, transition_renew(worker, lease, clock_wall()));
+}
+
+static Transition ending(const SessionOp *op, const Worker *worker) {
+    Millis now = clock_wall();
+    if (op->action == SESSION_DISCARD)
+        return release_retirement(worker, CAUSE_DISCARDED, now);
+    if (op->action == SESSION_ABANDON)
+        return transition_to(worker, WORKER_RETIRED, CAUSE_ABANDONED, now);
+    if (op->action == SESSION_RELEASE && worker->reset_hook && !release_bars_parking(worker, now))
+        return transition_reset(worker, RELEASE_ALLOWANCE, now);
+    return release_transition(worker, now);
+}
+
+/* There is no live session to act on. A release has then got what it wanted, if it had one. */
+static void finish_without_session(SessionOp *op, const Worker *worker, bool had_session) {
+    if (op->action != SESSION_RENEW && (had_session || op->in_doubt))
+        succeed(op, NULL);
+    else if (op->action == SESSION_RENEW && (had_session || !worker))
+        refuse(op, session_lost(&op->id, worker));
+    else
+        refuse(op, session_not_found(op->org));
+}
+
+static void act_on_session(SessionOp *op, Worker *worker) {
+    bool has_session = worker && session_id_is_on(&op->id, worker);
+    bool live = has_session && !worker->unowned && worker->lifecycle.state == WORKER_HOT;
+    if (live && op->action == SESSION_ABANDON && worker->lifecycle.deadline != op->deadline)
+        live = has_session = false; /* it has been renewed since, so someone still has it */
+    if (live && op->action == SESSION_RENEW && !worker_is_leaving(worker))
+        renew(op, worker);
+    else if (live && op->action != SESSION_RENEW)
+        write_worker(op, worker, ending(op, worker));
+    else if (!op->fresh)
+        read_pod(op);
+    else if (has_session && worker->unowned && !worker_is_leaving(worker))
+        refuse(op, unavailable("this shim does not know the worker's pool"));
+    else
+        finish_without_session(op, worker, has_session);
+}
+
+static void advance(SessionOp *op) {
+    Worker *worker = find_worker(op);
+    if (op->stage == STAGE_SESSION)
+        act_on_session(op, worker);
+    else if (!awaits_reset(op, worker))
+        succeed(op, NULL);
+    else if (op->stage == STAGE_CLEAN)
+        write_worker(op, worker, release_transition(worker, clock_wall()));
+    else
+        write_worker(op, worker, release_retirement(worker, CAUSE_RESET_FAILED, clock_wall()));
+}
+
+SessionOp *session_op_start(Admission *admission, const Org *org, const SessionOpOptions *options) {
+    SessionOp *op =
+        NEW(SessionOp, .admission = admission, .namespace = text_copy(org->pool->namespace),
+            .org = text_copy(org->name), .org_uid = org->uid, .id = *options->id,
+            .action = options->action, .deadline = options->deadline, .started = clock_wall(),
+            .done = options->done, .context = options->context);
+    DL_APPEND(admission->session_ops, op);
+    advance(op);
+    return op;
+}
+
+void session_op_detach(SessionOp *op) {
+    if (!op)
+        return;
+    op->done = NULL;
+    op->detached = true;
+    /* Shedding waits for the next turn, since this may run inside a callback of the one it would
+     * drop. */
+    if (++op->admission->detached_ops > MAX_DETACHED)
+        timer_start_within(op->admission->shedding, 0);
+}
+
+void session_ops_shed(void *context) {
+    Admission *admission = context;
+    SessionOp *op, *next;
+    DL_FOREACH_SAFE(admission->session_ops, op, next)
+        if (op->detached && admission->detached_ops > MAX_DETACHED)
+            op_free(op);
+}
+
+void session_ops_cancel_all(Admission *admission) {
+    SessionOp *op, *next;
+    DL_FOREACH_SAFE(admission->session_ops, op, next)
+        op_free(op);
+}

@@ -1,0 +1,167 @@
+/* Writes what a caller is told, as a plain answer or as a stream of events. */
+#include "api/call.h"
+
+#include "api/status_code.h"
+#include "http/client.h"
+
+#include <inttypes.h>
+
+static void call_free(ApiCall *call) {
+    principal_free(call->principal);
+    free(call->route);
+    free(call);
+}
+
+static void begin_stream(void *context) {
+    ApiCall *call = context;
+    if (call->wants_stream && !call->streaming)
+        http_stream_begin(call->exchange);
+    call->streaming = call->wants_stream;
+}
+
+/* The last event of a stream, or the body of a plain answer. For a held session it is one more
+ * event. */
+static void answer(ApiCall *call, int status, const char *event, const char *json) {
+    begin_stream(call);
+    if (call->streaming)
+        http_stream_event(call->exchange, event, json);
+    if (call->holds)
+        return;
+    if (call->streaming)
+        http_stream_end(call->exchange);
+    else
+        http_reply(call->exchange, status, "application/json", json);
+    call_free(call);
+}
+
+/* Thousands of callers may be told the same in a row, so the latest text is kept. */
+static const char *progress_text(const Progress *progress) {
+    static Progress latest;
+    static Json *event;
+    static const char *text;
+    if (!event || !progress_equal(progress, &latest)) {
+        json_free(event);
+        latest = *progress;
+        event = JSON_OBJECT({"state", json_string("STARTING")},
+                            {"reason", json_string(progress->reason)},
+                            {"message", json_string(progress->message)});
+        text = json_text(event);
+    }
+    return text;
+}
+
+static void on_progress(const Progress *progress, void *context) {
+    ApiCall *call = context;
+    begin_stream(call);
+    if (call->streaming)
+        http_stream_event(call->exchange, "status", progress_text(progress));
+}
+
+/* Printed rather than built: this is the shim's most frequent answer. */
+static void on_ready(const ReadinessReport *report, void *context) {
+    char json[128];
+    TEXT_PRINT(json,
+               "{\"state\":\"%s\",\"hot\":%" PRId64 ",\"hotIdle\":%" PRId64 ",\"starting\":%" PRId64
+               "}",
+               readiness_name(report->state), report->hot, report->hot_idle, report->starting);
+    answer(context, 200, "ready", json);
+}
+
+static Json *lease_encode(const SessionLease *lease) {
+    return JSON_OBJECT({"leaseExpiresAt", json_string(timestamp_format(lease->expires_at).text)},
+                       {"token", json_string(lease->token)});
+}
+
+typedef struct SentGrant {
+    Admission *admission;
+    char *namespace;
+    char *org;
+    char *id;
+} SentGrant;
+
+static void on_delivery_known(bool lost, void *context) {
+    SentGrant *sent = context;
+    if (lost)
+        admission_give_back(sent->admission, sent->namespace, sent->org, sent->id);
+    free(sent->namespace);
+    free(sent->org);
+    free(sent->id);
+    free(sent);
+}
+
+/* A client may have hung up just as its grant went out. Its worker would be lost for a whole lease.
+ */
+static void watch_delivery(const ApiCall *call, const SessionGrant *grant) {
+    const Org *org = grant->worker->org;
+    http_watch_delivery(call->exchange, on_delivery_known,
+                        NEW(SentGrant, call->api->admission, text_copy(org->pool->namespace),
+                            text_copy(org->name), text_copy(grant->id)));
+}
+
+static void on_granted(const SessionGrant *grant, void *context) {
+    const Worker *worker = grant->worker;
+    AUTO(json_free) Json *session = lease_encode(&grant->lease);
+    json_set(session, "id", json_string(grant->id));
+    json_set(session, "worker", json_string(worker->name));
+    json_set(session, "address", json_string(host_port(worker->ip, worker->port).text));
+    json_set(session, "source", json_string(session_source_name(grant->source)));
+    ApiCall *call = context;
+    if (!call->holds)
+        watch_delivery(call, grant);
+    answer(call, 201, "session", json_text(session));
+}
+
+static void on_renewed(const SessionLease *lease, void *context) {
+    AUTO(json_free) Json *json = lease_encode(lease);
+    answer(context, 200, "renewed", json_text(json));
+}
+
+static void on_ended(void *context) {
+    ApiCall *call = context;
+    if (call->streaming)
+        http_stream_end(call->exchange);
+    else
+        http_reply(call->exchange, 204, NULL, NULL);
+    call_free(call);
+}
+
+static void on_refused(const Refusal *refusal, void *context) {
+    ApiCall *call = context;
+    int status = refusal_http_status(refusal->code);
+    AUTO(json_free)
+    Json *problem = http_problem(status, refusal_code_name(refusal->code), refusal->message);
+    if (refusal->reason[0])
+        json_set(problem, "reason", json_string(refusal->reason));
+    if (call->streaming) {
+        http_stream_event(call->exchange, "error", json_text(problem));
+        on_ended(call);
+        return;
+    }
+    if (status == 429 || status == 503)
+        http_set_header(call->exchange, "Retry-After", "1");
+    if (status == 401)
+        http_set_header(call->exchange, "WWW-Authenticate", "Bearer realm=\"hotpool\"");
+    http_reply_problem(call->exchange, problem);
+    call_free(call);
+}
+
+static void on_client_left(void *context) {
+    ApiCall *call = context;
+    caller_cancel(&call->caller);
+    call_free(call);
+}
+
+ApiCall *api_call_new(const Api *api, HttpExchange *exchange) {
+    static const CallerCallbacks CALLBACKS = {.accepted = begin_stream,
+                                              .progress = on_progress,
+                                              .ready = on_ready,
+                                              .granted = on_granted,
+                                              .renewed = on_renewed,
+                                              .ended = on_ended,
+                                              .refused = on_refused};
+    ApiCall *call = NEW(ApiCall, .api = api, .exchange = exchange,
+                        .route = memory_zeroed(1, sizeof(Route)), .arrived = clock_seconds());
+    call->caller = (Caller){.on = &CALLBACKS, .context = call};
+    http_on_leave(exchange, on_client_left, call);
+    return call;
+}

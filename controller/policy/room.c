@@ -1,0 +1,151 @@
+#include "policy/room.h"
+
+#include "model/org_index.h"
+#include "policy/caps.h"
+#include "policy/floor.h"
+#include "policy/health.h"
+#include "policy/match.h"
+#include "policy/overrides.h"
+
+/* What a kubelet gets beyond a pod's grace period, to kill it and report that. */
+#define KUBELET_ALLOWANCE (3 * SECOND)
+
+/* What the leader gets to delete a retired pod. A webhook may forbid that for good. */
+#define DELETION_ALLOWANCE (30 * SECOND)
+
+RoomDemand room_demand_add(RoomDemand a, int factor, RoomDemand b) {
+    return (RoomDemand){a.requests + factor * b.requests, a.quota + factor * b.quota,
+                        a.promised + factor * b.promised, a.prewarms + factor * b.prewarms};
+}
+
+/* Its version is old, or its profile is one that no request may ask for any more. */
+static bool is_obsolete(const Worker *worker) {
+    return org_has_version(worker->org) &&
+           (!match_is_current(worker) || !overrides_reach(worker->org, worker->profile));
+}
+
+static bool is_departing(const Worker *worker, Millis now) {
+    const WorkerLifecycle *lifecycle = &worker->lifecycle;
+    if (worker->pod_status.grace_ends_at)
+        return now < worker->pod_status.grace_ends_at + KUBELET_ALLOWANCE;
+    if (lifecycle->state == WORKER_RETIRED)
+        return worker->writes || now < lifecycle->since + DELETION_ALLOWANCE;
+    return worker_is_leaving(worker) || worker_is_bound_for(worker, WORKER_RETIRED);
+}
+
+int64_t pool_room_departing(const Pool *pool, Millis now) {
+    int64_t departing = 0;
+    for (const Org *org = pool->orgs; org; org = org->next)
+        for (int state = 0; state < WORKER_STATES; state++)
+            WORKERS_FOREACH(worker, org, state)
+                departing += is_departing(worker, now);
+    return departing;
+}
+
+static bool is_requested(const Org *org, Profile profile) {
+    for (const WorkerRequest *request = org->requests; request; request = request->hh.next)
+        if (profile_equal(request->profile, profile))
+            return true;
+    return false;
+}
+
+static Cause eviction_cause(const Worker *worker, FloorTally *floors, Millis now) {
+    const Org *org = worker->org;
+    if (worker_is_leaving(worker) || worker_is_bound_for(worker, WORKER_RETIRED))
+        return CAUSE_NONE;
+    if (org_is_draining(org))
+        return CAUSE_DRAINED;
+    if (is_obsolete(worker))
+        return CAUSE_OUTDATED;
+    if (!health_is_good(worker, now))
+        return CAUSE_UNREADY;
+    bool reclaimable = org->pool->spec.reclaim_idle && org_has_version(org) &&
+                       !floor_count(floors, worker) && now >= worker->lifecycle.deadline &&
+                       !is_requested(org, worker->profile);
+    return reclaimable ? CAUSE_RECLAIMED : CAUSE_NONE;
+}
+
+static int in_order_of_eviction(const void *first, const void *second) {
+    const Eviction *a = first, *b = second;
+    int order = (a->cause == CAUSE_RECLAIMED) - (b->cause == CAUSE_RECLAIMED);
+    Millis a_since = a->worker->lifecycle.since, b_since = b->worker->lifecycle.since;
+    return order ? order : (a_since > b_since) - (a_since < b_since);
+}
+
+static PoolRoom *survey(const Pool *pool, Millis now) {
+    PoolRoom *room =
+        NEW(PoolRoom, .free = caps_pool_room(pool), .departing = pool_room_departing(pool, now),
+            .evictions = memory_zeroed((size_t)pool->workers[WORKER_HOT_IDLE], sizeof(Eviction)));
+    for (const Org *org = pool->orgs; org; org = org->next) {
+        FloorTally floors = floor_tally(org, now);
+        WORKERS_FOREACH(worker, org, WORKER_HOT_IDLE) {
+            Cause cause = eviction_cause(worker, &floors, now);
+            if (!cause)
+                continue;
+            room->evictions[room->unusable + room->reclaimable] = (Eviction){worker, cause};
+            ++*(cause == CAUSE_RECLAIMED ? &room->reclaimable : &room->unusable);
+        }
+        /* These are about to be retired, or to be parked and give way. */
+        for (WorkerState state = 0; state <= WORKER_HOT; state++)
+            WORKERS_FOREACH(worker, org, state)
+                room->departing += !worker->lifecycle.session.text[0] &&
+                                   !worker_is_leaving(worker) &&
+                                   !worker_is_bound_for(worker, WORKER_RETIRED) &&
+                                   org_has_version(org) && !match_is_current(worker);
+    }
+    return room;
+}
+
+PoolRoom *pool_room_new(const Pool *pool, Millis now) {
+    PoolRoom *room = survey(pool, now);
+    qsort(room->evictions, (size_t)(room->unusable + room->reclaimable), sizeof(Eviction),
+          in_order_of_eviction);
+    return room;
+}
+
+void pool_room_free(PoolRoom *room) {
+    free(room->evictions);
+    free(room);
+}
+
+/* A request may be over a quota all by itself, so only unusable workers go for a quota. And no
+ * worker is reclaimed in vain, for a request that would still lack a place under a lowered cap. */
+int64_t pool_room_evictions_due(const PoolRoom *room, RoomDemand demand) {
+    int64_t for_requests = demand.requests ? demand.requests - room->free - room->departing : 0;
+    int64_t at_cap = demand.requests + demand.prewarms;
+    int64_t for_all =
+        millis_max(at_cap ? at_cap - room->free : 0, 0) + demand.quota - room->departing;
+    int64_t all = room->unusable + room->reclaimable;
+    if (for_requests > room->unusable && room->free + room->departing + all > 0)
+        return millis_min(for_requests, all);
+    return millis_clamp(for_all, 0, room->unusable);
+}
+
+RoomShare room_share(const Org *org, RoomDemand others, bool has_turn, bool quota_is_full,
+                     Millis now) {
+    int64_t free_places = caps_pool_room(org->pool);
+    RoomShare share = {.reserved =
+                           millis_clamp(others.requests, 0, millis_max(free_places - has_turn, 0))};
+    bool may_lack_room = free_places - share.reserved < HASH_COUNT(org->requests) ||
+                         (org->requests && quota_is_full);
+    if (may_lack_room) {
+        AUTO(pool_room_free) PoolRoom *room = survey(org->pool, now);
+        share.coming = room->departing + room->unusable - others.promised;
+        share.reclaimable = room->reclaimable;
+    }
+    return share;
+}
+
+bool room_start_lacks_node(const Worker *start) {
+    const PodStatus *pod = &start->pod_status;
+    const char *message = text_or(pod->message, "");
+    return text_equal(pod->reason, "Unschedulable") && !worker_is_leaving(start) &&
+           (strstr(message, "Insufficient cpu") || strstr(message, "Insufficient memory")) &&
+           is_requested(start->org, start->profile);
+}
+
+/* The workers that go may be on different nodes, and the start may fit on none even when it is
+ * empty. Twice its own size is what it may cost. */
+bool room_may_evict_for(const Worker *start, Footprint taken) {
+    return taken.size.cpu / 2 < start->profile.cpu || taken.size.memory / 2 < start->profile.memory;
+}

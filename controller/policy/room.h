@@ -1,0 +1,67 @@
+/* Room under a pool's maxWorkers: which places are on their way, and which workers give theirs up.
+ *
+ * A parked worker that no request could use gives way whenever a place is needed. With reclaimIdle,
+ * so does the longest idle of those that no floor counts on, but only for a request. A request
+ * waits if one of these places, or that of a departing pod, is left for it. Otherwise it is
+ * refused. */
+#pragma once
+
+#include "model/org.h"
+#include "model/transition.h"
+
+/* The reason that a request is given while its place is on its way. */
+#define WAITING_FOR_ROOM "WaitingForRoom"
+
+/* The places that one org lacks, or all orgs of a pool. */
+typedef struct RoomDemand {
+    int64_t requests; /* at the pool's cap */
+    int64_t quota;    /* requests whose pod a ResourceQuota refused */
+    int64_t promised; /* of those two: requests that wait for a place that is on its way */
+    int64_t prewarms;
+} RoomDemand;
+
+/* a + factor x b */
+RoomDemand room_demand_add(RoomDemand a, int factor, RoomDemand b);
+
+typedef struct Eviction {
+    Worker *worker;
+    Cause cause;
+} Eviction;
+
+typedef struct PoolRoom {
+    int64_t free;        /* negative if the cap was lowered */
+    int64_t departing;   /* pods that will be gone soon */
+    int64_t unusable;    /* parked workers that nobody can use */
+    int64_t reclaimable; /* other parked workers that reclaimIdle lets go */
+    Eviction *evictions; /* one for each of the last two, in the order in which they go */
+} PoolRoom;
+
+/* It looks at every worker of the pool. */
+PoolRoom *pool_room_new(const Pool *pool, Millis now);
+void pool_room_free(PoolRoom *room);
+DEFINE_AUTO(PoolRoom, pool_room_free)
+
+/* The number alone. */
+int64_t pool_room_departing(const Pool *pool, Millis now);
+
+/* How many of its evictions, from the first on, this demand calls for. */
+int64_t pool_room_evictions_due(const PoolRoom *room, RoomDemand demand);
+
+/* What one org's plan may count on. */
+typedef struct RoomShare {
+    int64_t reserved; /* free places that other orgs have been waiting for */
+    int64_t coming;   /* from departing and unusable pods, less those promised to other orgs */
+    int64_t reclaimable;
+    Millis freed_at; /* when a pod of the pool last went */
+} RoomShare;
+
+/* Fills in all but `freed_at`. An org whose turn it is may take one free place ahead of `others`.
+ */
+RoomShare room_share(const Org *org, RoomDemand others, bool has_turn, bool quota_is_full,
+                     Millis now);
+
+/* Whether a request waits for this start, and no node has the CPU or memory for it. */
+bool room_start_lacks_node(const Worker *start);
+
+/* Whether one more worker should go for such a start. `taken` has gone for it already. */
+bool room_may_evict_for(const Worker *start, Footprint taken);

@@ -1,0 +1,111 @@
+#include "reconcile/room.h"
+
+#include "policy/caps.h"
+#include "policy/fair_share.h"
+#include "reconcile/org.h"
+#include "reconcile/workers.h"
+
+/* Looking for room reads the whole pool, so a large pool collects events for a moment. */
+enum {
+    WORKERS_PER_MILLISECOND = 100
+};
+
+/* What the scheduler gets to place a start after a worker has gone for it. */
+#define SCHEDULER_ALLOWANCE (3 * SECOND)
+
+RoomShare room_share_of(Org *org, bool has_turn, Millis now) {
+    const LeaderPoolState *pool = leader_pool_state(org->pool);
+    const StartFailure *failure = leader_start_failure(org);
+    const RoomDemand others = room_demand_add(pool->lacks, -1, leader_org_state(org)->lacks);
+    RoomShare share = room_share(org, others, has_turn,
+                                 failure && failure->error.code == REFUSAL_CAPACITY_EXHAUSTED, now);
+    share.freed_at = pool->freed_at;
+    return share;
+}
+
+static bool evict(Leader *leader, const Eviction *eviction, Millis now) {
+    const Step step = {.kind = STEP_MOVE,
+                       .worker = eviction->worker,
+                       .transition =
+                           transition_to(eviction->worker, WORKER_RETIRED, eviction->cause, now)};
+    if (step.worker->writes || !worker_step_may_start(leader, &step))
+        return false;
+    worker_move(leader, step.worker, &step.transition);
+    return true;
+}
+
+/* A worker that is slow to terminate is waited for, or the next would go in vain. */
+static void make_room_on_node(Leader *leader, Worker *start, Millis now) {
+    LeaderWorkerState *state = leader_worker_state(start);
+    const Pool *pool = start->org->pool;
+    if (!room_may_evict_for(start, state->evicted))
+        return;
+    leader_enqueue_org(leader, start->org, SECOND);
+    if (state->evicted.workers && pool_room_departing(pool, now) &&
+        now < state->evicted_at + MINUTE)
+        state->evict_again_at = now + SCHEDULER_ALLOWANCE;
+    if (now < state->evict_again_at)
+        return;
+    AUTO(pool_room_free) PoolRoom *room = pool_room_new(pool, now);
+    if (room->unusable + room->reclaimable == 0 || !evict(leader, &room->evictions[0], now))
+        return;
+    state->evicted = footprint_add(state->evicted, room->evictions[0].worker->profile);
+    state->evicted_at = now;
+    state->evict_again_at = now + SCHEDULER_ALLOWANCE;
+}
+
+void room_review(Leader *leader, Org *org) {
+    for (WorkerState state = 0; worker_state_is_starting(state); state++)
+        WORKERS_FOREACH(worker, org, state)
+            if (room_start_lacks_node(worker))
+                make_room_on_node(leader, worker, clock_wall());
+    const LeaderPoolState *pool = leader_pool_state(org->pool);
+    if (pool->queues[POOL_QUEUE_ROOM] ||
+        pool->lacks.prewarms > millis_max(caps_pool_room(org->pool), 0))
+        leader_enqueue_pool(leader, org->pool, pool_size(org->pool) / WORKERS_PER_MILLISECOND);
+}
+
+static Org *next_in_turn(const LeaderPoolState *pool) {
+    const PoolQueueEntry *best = NULL;
+    for (const PoolQueueEntry *entry = pool->queues[POOL_QUEUE_ROOM]; entry; entry = entry->next)
+        if (leader_org_state(entry->org)->lacks.requests &&
+            (!best || fair_share_precedes(entry->org, entry->since, best->org, best->since)))
+            best = entry;
+    return best ? best->org : NULL;
+}
+
+/* An org that gets a place and wants another joins the queue again. */
+static void hand_out_places(Leader *leader, Pool *pool) {
+    for (Org *org; caps_pool_room(pool) > 0 && (org = next_in_turn(leader_pool_state(pool)));) {
+        org_set_queued(org, POOL_QUEUE_ROOM, false);
+        reconcile_org_with_turn(leader, org);
+    }
+}
+
+/* Queued requests were told that no place is coming. Some may be wrong about that by now. */
+static void renew_promises(Leader *leader, const LeaderPoolState *pool, const PoolRoom *room) {
+    int64_t spare =
+        room->free + room->departing + room->unusable + room->reclaimable - pool->lacks.promised;
+    for (const PoolQueueEntry *entry = pool->queues[POOL_QUEUE_ROOM]; entry && spare > 0;
+         entry = entry->next) {
+        const RoomDemand *lacks = &leader_org_state(entry->org)->lacks;
+        if (lacks->requests <= lacks->promised)
+            continue;
+        spare -= lacks->requests - lacks->promised;
+        leader_enqueue_org(leader, entry->org, 0);
+    }
+}
+
+void room_reconcile(Leader *leader, Pool *pool) {
+    hand_out_places(leader, pool);
+    const LeaderPoolState *state = leader_pool_state(pool);
+    if (!state->lacks.requests && !state->lacks.quota &&
+        state->lacks.prewarms <= millis_max(caps_pool_room(pool), 0))
+        return;
+    Millis now = clock_wall();
+    AUTO(pool_room_free) PoolRoom *room = pool_room_new(pool, now);
+    int64_t due = pool_room_evictions_due(room, state->lacks);
+    for (int64_t i = 0; i < due; i++)
+        evict(leader, &room->evictions[i], now);
+    renew_promises(leader, state, room);
+}
