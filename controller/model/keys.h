@@ -25,6 +25,9 @@
 #define LABEL_HEADROOM HOTPOOL_KEY("headroom")
 #define ANNOTATION_DIGEST HOTPOOL_KEY("digest")
 
+/* What the leader knows of a worker's node: see Cordon. */
+#define ANNOTATION_CORDONED HOTPOOL_KEY("cordoned")
+
 /* What changes during a worker's life: see WorkerLifecycle. */
 #define LABEL_STATE HOTPOOL_KEY("state")
 #define ANNOTATION_SINCE HOTPOOL_KEY("since")

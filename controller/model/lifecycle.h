@@ -1,5 +1,5 @@
-/* Where a worker stands in its lifecycle. This is all that hotpool ever changes on a pod, and each
- * change replaces it whole, in one conditional write. */
+/* Where a worker stands in its lifecycle. Each change replaces it whole, in one conditional
+ * write. */
 #pragma once
 
 #include "model/request.h"

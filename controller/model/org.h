@@ -57,7 +57,8 @@ struct Org {
     Profile profile;
     Millis ttl;
 
-    WorkerList workers[WORKER_STATES]; /* parked ones with the most recently parked first */
+    /* Parked ones have the most recently parked first, but those on cordoned nodes last. */
+    WorkerList workers[WORKER_STATES];
     Worker *unowned_workers;
     int64_t leaving;         /* of the workers that are not retired yet */
     WorkerRequest *requests; /* by name, in order of arrival */

@@ -11,15 +11,18 @@ static void count(const Worker *worker, int64_t change) {
     }
 }
 
-/* Ties go by name, so that every process agrees on which workers are the newest. */
-static int older_first(const Worker *a, const Worker *b) {
+/* The order of parked workers, which is the order in which they are handed out and kept. Ties go by
+ * name, so that every process agrees on it. */
+static int worst_first(const Worker *a, const Worker *b) {
+    if (!a->cordon != !b->cordon)
+        return a->cordon ? -1 : 1;
     if (a->lifecycle.since != b->lifecycle.since)
         return a->lifecycle.since < b->lifecycle.since ? -1 : 1;
     return strcmp(a->name, b->name);
 }
 
-static int newer_first(const Worker *a, const Worker *b) {
-    return -older_first(a, b);
+static int best_first(const Worker *a, const Worker *b) {
+    return -worst_first(a, b);
 }
 
 void org_add_unowned_worker(Org *org, Worker *worker) {
@@ -37,7 +40,7 @@ void org_add_worker(Org *org, Worker *worker) {
     worker->unowned = false;
     WorkerList *list = &org->workers[worker->lifecycle.state];
     if (worker->lifecycle.state == WORKER_HOT_IDLE)
-        DL_INSERT_INORDER(list->first, worker, newer_first);
+        DL_INSERT_INORDER(list->first, worker, best_first);
     else
         DL_APPEND(list->first, worker);
     count(worker, 1);
@@ -63,7 +66,7 @@ void org_reindex_workers(Org *org) {
 
     /* In this order each parked worker goes to the front of its list, without a search. */
     Worker *unfiled = TAKE(org->unowned_workers), *worker, *next;
-    DL_SORT(unfiled, older_first);
+    DL_SORT(unfiled, worst_first);
     DL_FOREACH_SAFE(unfiled, worker, next)
         org_add_worker(org, worker);
 }

@@ -87,6 +87,8 @@ void worker_decode(Worker *worker, Json *pod, Millis now) {
     worker->lifecycle = lifecycle_decode(metadata);
     worker->needs_rewrite = lifecycle_needs_rewrite(metadata);
     text_replace(&worker->holder, JSON_STRING(metadata, "annotations", ANNOTATION_HOLDER));
+    text_replace(&worker->node, JSON_STRING(pod, "spec", "nodeName"));
+    worker->cordon = worker->annotated_cordon = cordon_decode(metadata);
     text_replace(&worker->ip, valid_ip(JSON_STRING(pod, "status", "podIP")));
 
     const char *name = text_or(JSON_STRING(metadata, "annotations", ANNOTATION_CONTAINER), "");
@@ -106,6 +108,7 @@ void worker_free(Worker *worker) {
     if (!worker)
         return;
     free(worker->name);
+    free(worker->node);
     free(worker->ip);
     free(worker->activate_hook);
     free(worker->reset_hook);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json_mask.h"
+#include "model/cordon.h"
 #include "model/lifecycle.h"
 #include "model/owners.h"
 #include "model/pod_status.h"
@@ -22,6 +23,9 @@ typedef struct Worker {
     Version version;
     Profile profile;
     Millis created; /* at the latest: Kubernetes keeps whole seconds */
+    char *node;     /* NULL until it is scheduled */
+    Cordon cordon;
+    Cordon annotated_cordon; /* differs only in the leader, until its patch has landed */
     char *ip;
     unsigned port;
     Millis probe_delay;  /* see probes_longest_delay() */

@@ -224,7 +224,9 @@ ShortText retirement_sentences(const WorkerView *view, Millis now) {
             ? ""
             : short_text(", for requests of %s", profile_text(worker->profile).text).text,
         parked_sentences(view, now).text,
-        lifecycle->evictable ? "" : " It is pinned: autoscalers leave it alone.");
+        worker->cordon         ? " Its node is cordoned, so it is handed out last."
+        : lifecycle->evictable ? ""
+                               : " It is pinned: autoscalers leave it alone.");
 }
 
 TextStyle retirement_style(const WorkerView *view, Millis now) {
@@ -251,8 +253,8 @@ Json *worker_view_encode(const WorkerView *view, Millis now) {
         {"version", json_string(worker->version.text)},
         {"outdated", json_boolean(is_outdated(worker))},
         {"address", worker->ip ? json_string(host_port(worker->ip, worker->port).text) : NULL},
-        {"node", json_string(view->node)}, {"sessions", json_int(lifecycle->epoch)},
-        {"holder", json_string(worker->holder)},
+        {"node", json_string(worker->node)}, {"cordoned", json_boolean(worker->cordon)},
+        {"sessions", json_int(lifecycle->epoch)}, {"holder", json_string(worker->holder)},
         {"leaseExpiresAt",
          document_instant(lifecycle->state == WORKER_HOT ? lifecycle->deadline : 0)},
         {"expiresAt", document_instant(parked ? floor_expiry(worker) : 0)},

@@ -31,8 +31,7 @@ static void add_pod(Json *pod, void *context) {
                    : fleet_tables_find_org(&snapshot->tables, reference);
     if (!org)
         return;
-    WorkerView *view = NEW(WorkerView, .node = text_copy(JSON_STRING(pod, "spec", "nodeName")),
-                           .selected = true, .ends_at = NEVER);
+    WorkerView *view = NEW(WorkerView, .selected = true, .ends_at = NEVER);
     fleet_tables_file_worker(org, &view->worker, pod, false);
     LL_PREPEND(snapshot->views, view);
 }
@@ -179,7 +178,6 @@ void snapshot_free(Snapshot *snapshot) {
     WorkerView *view, *next_view;
     LL_FOREACH_SAFE(snapshot->views, view, next_view) {
         org_remove_worker(&view->worker);
-        free(view->node);
         worker_free(&view->worker);
     }
     Org *org, *next_org;

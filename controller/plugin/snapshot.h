@@ -9,7 +9,6 @@
  */
 typedef struct WorkerView {
     Worker worker;
-    char *node;
     bool selected;
 
     /* Set by retirement_forecast_all(). */

@@ -27,7 +27,9 @@ static void add_wide_cells(Table *table, const WorkerView *view, Millis now) {
     table_cell(table, STYLE_PLAIN, worker->lifecycle.evictable ? "yes" : "no");
     table_cell(table, STYLE_PLAIN,
                worker->ip ? short_text("%s", host_port(worker->ip, worker->port).text).text : NULL);
-    table_cell(table, STYLE_PLAIN, view->node);
+    table_cell(table, STYLE_PLAIN,
+               worker->cordon ? short_text("%s (cordoned)", text_or(worker->node, "")).text
+                              : worker->node);
 }
 
 static void add_cells(Table *table, const WorkerView *view, Millis now) {

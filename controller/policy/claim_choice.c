@@ -27,7 +27,9 @@ Worker *claim_choice(const Org *org, Profile profile, const Contention *contenti
     int64_t width = millis_min(spread_of(contention, now), caps_reuse_room(org));
     for (; worker && width > 1; width--) {
         worker = match_next_parked(org, worker, profile, now);
-        if (worker && distance_on_ring(contention, worker) < distance_on_ring(contention, best))
+        if (!worker || (worker->cordon && !best->cordon))
+            break;
+        if (distance_on_ring(contention, worker) < distance_on_ring(contention, best))
             best = worker;
     }
     return best;

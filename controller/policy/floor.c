@@ -1,6 +1,7 @@
 /* Count the org's healthy parked workers that are compatible with a floor's profile, expired or
  * not. Retire the expired ones, longest idle first, only while that count is above the floor. Other
- * profiles and old versions are never protected. */
+ * profiles and old versions are never protected. Workers on cordoned nodes go first, and cost no
+ * other worker its place. */
 #include "policy/floor.h"
 
 #include "policy/floor_max_idle.h"
@@ -14,20 +15,20 @@ Millis floor_expiry(const Worker *worker) {
                : expiry;
 }
 
-static struct FloorMargin *find_margin(FloorTally *tally, Profile profile) {
+static FloorCount *find_floor(FloorTally *tally, Profile profile) {
     for (size_t i = 0; i < tally->count; i++)
-        if (profile_equal(tally->margins[i].profile, profile))
-            return &tally->margins[i];
+        if (profile_equal(tally->floors[i].profile, profile))
+            return &tally->floors[i];
     return NULL;
 }
 
 /* Of two floors for one profile, the higher holds. */
 static void add_floor(FloorTally *tally, Profile profile, int64_t workers) {
-    struct FloorMargin *margin = find_margin(tally, profile);
-    if (!margin && workers > 0)
-        tally->margins[tally->count++] = (struct FloorMargin){profile, -workers};
-    else if (margin && -workers < margin->surplus)
-        margin->surplus = -workers;
+    FloorCount *floor = find_floor(tally, profile);
+    if (!floor && workers > 0)
+        tally->floors[tally->count++] = (FloorCount){.profile = profile, .size = workers};
+    else if (floor && workers > floor->size)
+        floor->size = workers;
 }
 
 FloorTally floor_tally(const Org *org, Millis now) {
@@ -44,41 +45,55 @@ FloorTally floor_tally(const Org *org, Millis now) {
     return tally;
 }
 
-static struct FloorMargin *margin_of(FloorTally *tally, const Worker *worker) {
-    struct FloorMargin *margin = find_margin(tally, worker->profile);
-    return margin && match_is_current(worker) ? margin : NULL;
+static FloorCount *floor_of(FloorTally *tally, const Worker *worker) {
+    FloorCount *floor = find_floor(tally, worker->profile);
+    return floor && match_is_current(worker) ? floor : NULL;
 }
 
 bool floor_count(FloorTally *tally, const Worker *worker) {
-    struct FloorMargin *margin = margin_of(tally, worker);
-    if (!margin || !match_is_reusable(worker, worker->profile, tally->now))
+    FloorCount *floor = floor_of(tally, worker);
+    if (!floor || !match_is_reusable(worker, worker->profile, tally->now))
         return false;
-    return ++margin->surplus <= 0;
+    cordoned_count_add(&floor->cordoned, worker, 1);
+    return ++floor->workers <= floor->size;
+}
+
+/* A cordoned worker also stays if prewarm would start another the moment that it went. */
+static bool is_met_without(const Org *org, const FloorCount *rest, const Worker *worker) {
+    if (!worker->cordon)
+        return rest->workers - rest->cordoned.all >= rest->size;
+    return rest->workers >= rest->size && (!profile_equal(rest->profile, org->profile) ||
+                                           rest->workers >= prewarm_target(org, rest->cordoned));
 }
 
 bool floor_spares(FloorTally *tally, const Worker *worker) {
-    struct FloorMargin *margin = margin_of(tally, worker);
-    if (!margin)
+    FloorCount *floor = floor_of(tally, worker);
+    if (!floor)
         return false;
     /* An unready worker was not counted, so retiring it would not bring the count down. It stays,
      * since it may recover. */
-    if (margin->surplus <= 0 || !match_is_reusable(worker, worker->profile, tally->now))
+    if (!match_is_reusable(worker, worker->profile, tally->now))
         return true;
-    margin->surplus--;
+    FloorCount rest = *floor;
+    rest.workers--;
+    cordoned_count_add(&rest.cordoned, worker, -1);
+    if (!is_met_without(tally->org, &rest, worker))
+        return true;
+    *floor = rest;
     return false;
 }
 
 int64_t floor_for(const Org *org, Profile profile, Millis now) {
     FloorTally tally = floor_tally(org, now);
-    const struct FloorMargin *margin = find_margin(&tally, profile);
-    return margin ? -margin->surplus : 0;
+    const FloorCount *floor = find_floor(&tally, profile);
+    return floor ? floor->size : 0;
 }
 
 int64_t floor_total(const Org *org, Millis now) {
     const FloorTally tally = floor_tally(org, now);
     int64_t total = 0;
     for (size_t i = 0; i < tally.count; i++)
-        total -= tally.margins[i].surplus;
+        total += tally.floors[i].size;
     return total < org->spec.max_hot_idle.workers ? total : org->spec.max_hot_idle.workers;
 }
 

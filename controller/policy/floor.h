@@ -2,7 +2,7 @@
  * one. */
 #pragma once
 
-#include "model/org.h"
+#include "policy/prewarm.h"
 
 /* When a parked worker's TTL runs out. */
 Millis floor_expiry(const Worker *worker);
@@ -19,15 +19,19 @@ int64_t floor_pinned(const Org *org);
 /* Whether a parked worker is still there only because of a floor. */
 bool floor_is_keeping(const Worker *worker, Millis now);
 
-/* For each of an org's floors, how far the workers that count toward it exceed it. */
+/* One floor, and the workers that count toward it. */
+typedef struct FloorCount {
+    Profile profile;
+    int64_t size;
+    int64_t workers;
+    CordonedCount cordoned; /* among them */
+} FloorCount;
+
 typedef struct FloorTally {
     const Org *org;
     Millis now;
     size_t count;
-    struct FloorMargin {
-        Profile profile;
-        int64_t surplus;
-    } margins[MAX_PROFILE_FLOORS + 1];
+    FloorCount floors[MAX_PROFILE_FLOORS + 1];
 } FloorTally;
 
 /* Starts with no worker counted: every floor is short by its whole size. */
@@ -36,6 +40,6 @@ FloorTally floor_tally(const Org *org, Millis now);
 /* Counts a parked worker. Returns whether a floor needed it, given those counted before. */
 bool floor_count(FloorTally *tally, const Worker *worker);
 
-/* Decides on an expired worker, once every parked worker has been counted. Ask about the longest
- * idle first. */
+/* Decides on an expired worker, once every parked worker has been counted. Ask in the reverse
+ * of the org's order. */
 bool floor_spares(FloorTally *tally, const Worker *worker);

@@ -16,8 +16,8 @@ static inline bool match_is_compatible(const Worker *worker, Profile profile) {
 /* Whether a parked worker may be handed to a session of this profile. */
 bool match_is_reusable(const Worker *worker, Profile profile, Millis now);
 
-/* The next reusable worker, from the most recently parked on, that this process is not claiming or
- * retiring. `after` is NULL for the first. */
+/* The next reusable worker, in the org's order of parked workers, that this process is not claiming
+ * or retiring. `after` is NULL for the first. */
 Worker *match_next_parked(const Org *org, const Worker *after, Profile profile, Millis now);
 
 /* Whether it is activated, and waits for its request to take it. */

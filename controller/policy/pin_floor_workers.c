@@ -1,4 +1,5 @@
-/* pinFloorWorkers: the parked workers that floors count on are closed to autoscalers. */
+/* pinFloorWorkers: the parked workers that floors count on are closed to autoscalers. Not
+ * on a cordoned node, though: Karpenter's drain would wait for them for ever. */
 #include "policy/floor.h"
 #include "policy/planning.h"
 
@@ -13,7 +14,7 @@ void plan_pin_floor_workers(ParkedWorkers *parked) {
         Worker *worker = parked->workers[i];
         if (!worker)
             continue;
-        bool pinned = plan->org->pool->spec.pin_floor_workers &&
+        bool pinned = plan->org->pool->spec.pin_floor_workers && !worker->cordon &&
                       plan_is_past(plan, worker->lifecycle.since + PIN_DELAY) &&
                       floor_count(&tally, worker);
         if (pinned != worker->lifecycle.evictable && !worker->needs_rewrite)

@@ -86,9 +86,10 @@ typedef struct Plan {
     Millis review_at; /* when time alone could change the plan */
 
     /* What the parts of the policy tell one another. */
-    Footprint parked; /* the workers that stay parked */
-    int64_t reusable; /* those of them that could serve a default request */
-    bool early_loss;  /* among those that do not stay */
+    Footprint parked;       /* the workers that stay parked */
+    int64_t reusable;       /* those of them that could serve a default request */
+    CordonedCount cordoned; /* among the reusable */
+    bool early_loss;        /* among those that do not stay */
 } Plan;
 
 Plan *plan_new(const Org *org, const PlanInputs *inputs);

@@ -14,7 +14,7 @@ void plan_retire(Plan *plan, Worker *worker, Cause cause);
 /* Whether the instant has come. If not, the plan is up for review then. */
 bool plan_is_past(Plan *plan, Millis instant);
 
-/* The parked workers that the rules so far have kept, most recently parked first. One that is
+/* The parked workers that the rules so far have kept, in their org's order. One that is
  * retired leaves NULL in its place. */
 typedef struct ParkedWorkers {
     Plan *plan;

@@ -8,6 +8,20 @@
 
 #include <inttypes.h>
 
+void cordoned_count_add(CordonedCount *count, const Worker *worker, int64_t change) {
+    count->all += worker->cordon ? change : 0;
+    count->tolerated += worker->cordon == CORDON_TOLERATED ? change : 0;
+}
+
+/* A worker on a cordoned node gets a replacement. If the template tolerates the cordon, that may
+ * land on the same node, and so on without end. Workers that were placed like that are therefore
+ * replaced only up to twice the setting. */
+int64_t prewarm_target(const Org *org, CordonedCount cordoned) {
+    int64_t prewarm = org->spec.prewarm;
+    int64_t most = millis_max(cordoned.all - cordoned.tolerated, prewarm);
+    return prewarm ? prewarm + millis_min(cordoned.all, most) : 0;
+}
+
 /* Whether one more default worker could stay parked, after those that are already on their way. */
 static bool ceiling_has_room(const Supply *supply) {
     const Plan *plan = supply->plan;
@@ -47,8 +61,9 @@ static PrewarmHold prewarm_hold(const Supply *supply, bool my_turn) {
 void plan_prewarm(Supply *supply) {
     Plan *plan = supply->plan;
     const Org *org = plan->org;
+    int64_t target = prewarm_target(org, plan->cordoned);
     PrewarmHold hold = PREWARM_UNHELD;
-    for (bool my_turn = plan->in.may_prewarm; !hold && supply->defaults_spare < org->spec.prewarm;
+    for (bool my_turn = plan->in.may_prewarm; !hold && supply->defaults_spare < target;
          my_turn = false) {
         hold = prewarm_hold(supply, my_turn);
         if (!hold)
@@ -56,7 +71,7 @@ void plan_prewarm(Supply *supply) {
     }
     plan->awaits[POOL_QUEUE_PREWARM] = hold == PREWARM_POOL_CAP || hold == PREWARM_PACED;
     plan->prewarming =
-        (Prewarming){plan->reusable, hold ? org->spec.prewarm - supply->defaults_spare : 0, hold};
+        (Prewarming){plan->reusable, hold ? target - supply->defaults_spare : 0, hold};
     if (plan->awaits[POOL_QUEUE_PREWARM])
         plan->lacks.prewarms =
             millis_min(plan->prewarming.missing,

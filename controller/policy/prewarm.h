@@ -23,5 +23,16 @@ typedef struct Prewarming {
     PrewarmHold hold;
 } Prewarming;
 
+/* Of an org's parked workers that could serve one profile, those on cordoned nodes. */
+typedef struct CordonedCount {
+    int64_t all, tolerated;
+} CordonedCount;
+
+/* `change` is 1 or -1. A worker on another node changes nothing. */
+void cordoned_count_add(CordonedCount *count, const Worker *worker, int64_t change);
+
+/* How many default workers prewarm wants parked or starting, those on cordoned nodes included. */
+int64_t prewarm_target(const Org *org, CordonedCount cordoned);
+
 /* The org's condition Prewarmed. */
 Condition prewarm_condition(const Org *org, const Prewarming *prewarming);

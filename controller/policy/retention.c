@@ -37,7 +37,10 @@ static void count_kept(const ParkedWorkers *parked) {
         Worker *worker = parked->workers[i];
         if (!worker || !match_is_reusable(worker, worker->profile, plan->in.now))
             continue;
-        plan->reusable += profile_equal(worker->profile, plan->org->profile);
+        if (profile_equal(worker->profile, plan->org->profile)) {
+            plan->reusable++;
+            cordoned_count_add(&plan->cordoned, worker, 1);
+        }
         if (plan->in.now >= floor_expiry(worker))
             plan->spared[plan->spared_count++] = worker;
     }

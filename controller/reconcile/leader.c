@@ -4,6 +4,7 @@
 #include "model/org_index.h"
 #include "reconcile/gauges.h"
 #include "reconcile/leader_state.h"
+#include "reconcile/node_cache.h"
 #include "reconcile/org.h"
 #include "reconcile/pool.h"
 #include "reconcile/spawn.h"
@@ -44,6 +45,7 @@ Leader *leader_new(Fleet *fleet, const LeaderElector *elector, const char *names
                          .issuer = issuer_new(kube, system_namespace),
                          .events = event_recorder_new(kube, "hotpool-controller"));
     leader->child_cache = child_cache_new(kube, namespace, on_children_changed, leader);
+    leader->node_cache = node_cache_new(leader);
     leader->worker_sets = worker_sets_new(leader, namespace);
     leader->gauges = metric_collector_new(gauges_collect, leader);
     leader->orgs = work_queue_new("org", handle_org, leader);
@@ -67,6 +69,7 @@ void leader_free(Leader *leader) {
     while (leader->tasks)
         task_free(leader->tasks);
     spawn_cancel_all(leader);
+    node_cache_free(leader->node_cache);
     worker_sets_free(leader->worker_sets);
     POOLS_FOREACH(pool, leader->fleet) {
         ORGS_FOREACH(org, pool)

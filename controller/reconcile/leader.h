@@ -11,6 +11,7 @@
 #include "reconcile/write_limit.h"
 #include "telemetry/metrics.h"
 
+typedef struct NodeCache NodeCache;
 typedef struct WorkerSets WorkerSets;
 
 typedef struct Leader {
@@ -18,6 +19,7 @@ typedef struct Leader {
     const LeaderElector *elector;
     Issuer *issuer;
     ChildCache *child_cache;
+    NodeCache *node_cache;
     WorkerSets *worker_sets;
     EventRecorder *events;
     MetricCollector *gauges;

@@ -3,6 +3,7 @@
 #include "model/org_index.h"
 #include "reconcile/activate.h"
 #include "reconcile/gauges.h"
+#include "reconcile/node_cache.h"
 #include "reconcile/pool.h"
 #include "reconcile/requests.h"
 #include "reconcile/retried_write.h"
@@ -109,6 +110,7 @@ static void reconcile(Leader *leader, Org *org, bool has_turn) {
     else if (!org->gone)
         confirm_absence(leader, org);
     start_note_trouble(leader, org);
+    node_cache_apply(leader->node_cache, org);
 
     const PlanInputs inputs = plan_inputs(leader, org, has_turn);
     AUTO(plan_free) Plan *plan = plan_new(org, &inputs);

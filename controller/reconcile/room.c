@@ -23,12 +23,13 @@ RoomShare room_share_of(Org *org, bool has_turn, Millis now) {
     return share;
 }
 
-static bool evict(Leader *leader, const Eviction *eviction, Millis now) {
+/* An eviction for a request does not wait behind other pools' retirements. */
+static bool evict(Leader *leader, const Eviction *eviction, bool for_request, Millis now) {
     const Step step = {.kind = STEP_MOVE,
                        .worker = eviction->worker,
                        .transition =
                            transition_to(eviction->worker, WORKER_RETIRED, eviction->cause, now)};
-    if (step.worker->writes || !worker_step_may_start(leader, &step))
+    if (step.worker->writes || (!for_request && !worker_step_may_start(leader, &step)))
         return false;
     worker_move(leader, step.worker, &step.transition);
     return true;
@@ -47,7 +48,7 @@ static void make_room_on_node(Leader *leader, Worker *start, Millis now) {
     if (now < state->evict_again_at)
         return;
     AUTO(pool_room_free) PoolRoom *room = pool_room_new(pool, now);
-    if (room->unusable + room->reclaimable == 0 || !evict(leader, &room->evictions[0], now))
+    if (room->unusable + room->reclaimable == 0 || !evict(leader, &room->evictions[0], true, now))
         return;
     state->evicted = footprint_add(state->evicted, room->evictions[0].worker->profile);
     state->evicted_at = now;
@@ -106,6 +107,6 @@ void room_reconcile(Leader *leader, Pool *pool) {
     AUTO(pool_room_free) PoolRoom *room = pool_room_new(pool, now);
     int64_t due = pool_room_evictions_due(room, state->lacks);
     for (int64_t i = 0; i < due; i++)
-        evict(leader, &room->evictions[i], now);
+        evict(leader, &room->evictions[i], i < state->lacks.requests + state->lacks.quota, now);
     renew_promises(leader, state, room);
 }

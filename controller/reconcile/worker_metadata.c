@@ -15,10 +15,15 @@ static Json *patch_for(const Worker *worker) {
         (worker->unowned && !worker_is_orphan(worker)))
         return NULL;
     Json *references = owners_patch(&worker->owners, worker->org->pool);
-    if (!references)
+    bool cordon_changed = worker->cordon != worker->annotated_cordon;
+    if (!references && !cordon_changed)
         return NULL;
-    return JSON_OBJECT({"metadata", JSON_OBJECT({"uid", json_string(worker->uid.text)},
-                                                {"ownerReferences", references})});
+    Json *metadata = JSON_OBJECT({"uid", json_string(worker->uid.text)});
+    if (references)
+        json_set(metadata, "ownerReferences", references);
+    if (cordon_changed)
+        json_set(metadata, "annotations", cordon_patch(worker->cordon));
+    return JSON_OBJECT({"metadata", metadata});
 }
 
 static void unmark(Task *task) {

@@ -8,6 +8,7 @@ resources:
   - namespace.yaml
   - controller.yaml
   - controller-rbac.yaml
+  - node-rbac.yaml
   - shim.yaml
   - shim-rbac.yaml
   - shim-policy.yaml

@@ -6,6 +6,11 @@ resources:
   - ../base
   - settings.yaml
 patches:
+  - patch: |-
+      $patch: delete
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRoleBinding
+      metadata: {name: hotpool-controller-nodes}
   - target: {kind: ClusterRoleBinding, name: hotpool-(controller|shim)}
     options: {allowKindChange: true}
     patch: |-

@@ -8,7 +8,7 @@ setup_file() {
     create_namespace
     install_hotpool manifests/one-namespace
     # What an earlier topic's installation granted goes, and the servers start again without it.
-    kubectl delete clusterrolebinding hotpool-controller hotpool-shim --ignore-not-found
+    kubectl delete clusterrolebinding hotpool-controller hotpool-controller-nodes hotpool-shim --ignore-not-found
     system delete pods --all --grace-period 1
     wait_for_servers
     apply_examples
