@@ -288,7 +288,7 @@ spec:
                     only while floorMaxIdle is set.
                   type: string
                 lastFailure:
-                  description: The latest failed start. It stays after the pod has gone.
+                  description: A start that is stuck, or else the latest failed one, which stays after its pod has gone.
                   type: object
                   properties:
                     version: {type: string, description: The version that failed.}

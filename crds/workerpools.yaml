@@ -200,7 +200,7 @@ spec:
                     activate:
                       description: >-
                         The path that is called until it answers 2xx, which makes a new worker usable;
-                        a 4xx fails the start. Without it, the pod's Ready condition decides.
+                        a 3xx or 4xx fails the start. Without it, the pod's Ready condition decides.
                       type: string
                       maxLength: 255
                       x-kubernetes-validations: &path

@@ -35,8 +35,10 @@ HttpCall *hook_call(const Fleet *fleet, const Worker *worker, TokenPurpose purpo
 Error hook_failure(TokenPurpose purpose, const HttpResponse *response) {
     const char *name = purpose == TOKEN_ACTIVATE ? "activate" : "reset";
     Error error;
-    if (response->status)
-        TEXT_PRINT(error.message, "its %s hook answered %d", name, response->status);
+    int status = hook_status(response);
+    if (status)
+        TEXT_PRINT(error.message, "its %s hook answered %d%s", name, status,
+                   status / 100 == 3 ? ", and redirects are not followed" : "");
     else
         TEXT_PRINT(error.message, "its %s hook did not answer: %s", name, response->error);
     return error;

@@ -13,8 +13,13 @@ typedef struct HookTimeouts {
 HttpCall *hook_call(const Fleet *fleet, const Worker *worker, TokenPurpose purpose,
                     HookTimeouts timeouts, HttpDone *done, void *context);
 
+/* A hook's answer is its status, whatever becomes of the body. It is 0 if there was none. */
+static inline int hook_status(const HttpResponse *response) {
+    return response->status ? response->status : response->partial_status;
+}
+
 static inline bool hook_succeeded(const HttpResponse *response) {
-    return response->status / 100 == 2;
+    return hook_status(response) / 100 == 2;
 }
 
 /* What went wrong. It leaves out the body, which is the tenant's. */

@@ -20,7 +20,8 @@ typedef struct HttpResponse {
     bool unsent;       /* the status is 0, and the request certainly never reached the server */
     bool resent;       /* a kept-alive connection died, so the server may have had it twice */
     bool timed_out;
-    const char *body; /* ends in NUL; never NULL */
+    int partial_status; /* that of an answer whose body broke off or was too large; else 0 */
+    const char *body;   /* ends in NUL; never NULL */
     size_t size;
     Millis retry_after; /* 0 without that header */
 } HttpResponse;

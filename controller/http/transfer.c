@@ -216,6 +216,7 @@ HttpResponse transfer_response(Transfer *transfer, CURLcode result) {
         if (transfer->too_large)
             TEXT_PRINT(transfer->error, "the answer is larger than %zu bytes", transfer->limit);
         response.error = text_or(transfer->error, curl_easy_strerror(result));
+        response.partial_status = status_of(transfer) >= 200 ? status_of(transfer) : 0;
         response.unsent = transfer->sends == 0;
         response.timed_out = result == CURLE_OPERATION_TIMEDOUT;
         return response;

@@ -45,6 +45,7 @@ static void explain_wait(PodStatus *pod_status, Json *status, Json *own) {
     Json *scheduled = json_find(JSON_AT(status, "conditions"), "type", "PodScheduled");
     Json *stuck = find_stuck(status);
     pod_status->stuck = stuck;
+    pod_status->nominated = text_or(JSON_STRING(status, "nominatedNodeName"), NULL);
     if (stuck)
         set_reason(pod_status, JSON_STRING(stuck, "reason"), JSON_STRING(stuck, "message"));
     else if (text_equal(JSON_STRING(scheduled, "status"), "False"))

@@ -13,6 +13,7 @@ typedef struct PodStatus {
     bool terminating;
     bool resized;         /* its resources differ from its profile */
     bool stuck;           /* a container cannot be started, and waiting alone may not help */
+    bool nominated;       /* the scheduler is making room for it */
     Millis grace_ends_at; /* of a terminating pod, as Kubernetes gives it */
     Millis unready_since;
     Millis scheduled_at;

@@ -30,6 +30,7 @@ const JsonFieldMask WORKER_FIELD_MASK[] = {
                      {"containers", JSON_FIELDS(CONTAINER_SPEC, ALL("resources"),
                                             {"ports", JSON_FIELDS(ALL("containerPort"))})})},
     {"status", JSON_FIELDS(ALL("phase"), ALL("reason"), ALL("message"), ALL("podIP"),
+                       ALL("nominatedNodeName"),
                        {"conditions", JSON_FIELDS(ALL("type"), ALL("status"), ALL("reason"),
                                               ALL("message"), ALL("lastTransitionTime"))},
                        {"initContainerStatuses", CONTAINER_STATUS},
@@ -125,6 +126,20 @@ bool worker_is_orphan(const Worker *worker) {
            !slot[strspn(slot, "0123456789")] && worker->org->uid.text[0] && worker->version.text[0];
 }
 
+/* Only the leader calls the hook, and it reports a failing one in the org's status. That report
+ * names one worker, but all that are being activated share the hook. */
+static Progress activation_progress(const Worker *worker) {
+    const StartFailure *failure = org_current_failure(worker->org, worker->org->last_failure);
+    const char *cause = failure && text_equal(failure->error.reason, REASON_ACTIVATION_FAILING)
+                            ? strstr(failure->error.message, ": ")
+                            : NULL;
+    if (cause && !worker->lifecycle.activated_at)
+        return progress_new(REASON_ACTIVATION_FAILING, "worker %s%s", worker->name, cause);
+    return progress_new("Activating", "worker %s: waiting for %s", worker->name,
+                        worker->activate_hook ? "its activate hook to answer"
+                                              : "its pod to be Ready");
+}
+
 Progress worker_progress(const Worker *worker) {
     const PodStatus *pod_status = &worker->pod_status;
     const char *reason = pod_status->reason, *message = pod_status->message;
@@ -138,9 +153,7 @@ Progress worker_progress(const Worker *worker) {
         reason = "Retired";
         message = "it was retired";
     } else if (!reason) {
-        reason = "Activating";
-        message = worker->activate_hook ? "waiting for its activate hook to answer"
-                                        : "waiting for its pod to be Ready";
+        return activation_progress(worker);
     }
     return progress_new(reason, "worker %s: %s", worker->name, text_or(message, reason));
 }

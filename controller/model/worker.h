@@ -7,6 +7,8 @@
 #include "model/owners.h"
 #include "model/pod_status.h"
 
+#define REASON_ACTIVATION_FAILING "ActivationFailing"
+
 #define RESIZED_ADVICE                                                                            \
     "exempt worker pods from the webhook or autoscaler that changes them. On GKE Autopilot, set " \
     "the pool's autoscalerAnnotations to false, and choose a profile that Autopilot allows"

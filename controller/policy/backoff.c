@@ -36,13 +36,9 @@ void history_note_success(StartHistory *history, const Worker *worker) {
     history->failed_starts = (Backoff){0};
 }
 
-void history_note_trouble(StartHistory *history, const Org *org, Refusal error, Millis now) {
-    free(history->failure);
-    history->failure = NEW(StartFailure, org->version, now, error);
-}
-
 void history_note_failure(StartHistory *history, const Worker *worker, Refusal error, Millis now) {
-    history_note_trouble(history, worker->org, error, now);
+    free(history->failure);
+    history->failure = NEW(StartFailure, worker->org->version, now, error);
     lengthen(&history->failed_starts, worker, now);
     if (error.code == REFUSAL_CAPACITY_EXHAUSTED)
         history->failed_starts.until =

@@ -35,9 +35,6 @@ void history_note_second_start(StartHistory *history, Millis now);
  */
 void history_note_failure(StartHistory *history, const Worker *worker, Refusal error, Millis now);
 
-/* For a start that is stuck but has not failed: it shows in the status, and pauses nothing. */
-void history_note_trouble(StartHistory *history, const Org *org, Refusal error, Millis now);
-
 /* Whether a worker that is retired for this cause started well, and was lost unused soon after.
  * Prewarm would replace such workers without end. */
 bool is_early_loss(const Worker *worker, Cause cause, Millis now);

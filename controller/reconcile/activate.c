@@ -6,12 +6,16 @@
 typedef struct Activator {
     Task task;
     Millis started;
+    unsigned errors; /* answers in a row that were 5xx, other than 503 */
 } Activator;
 
 /* 25 ms for the first five seconds, then half a percent of the time so far. When very many workers
- * boot at once, all of them together get about 2,000 attempts a second. */
+ * boot at once, all of them together get about 2,000 attempts a second. A hook that reports errors
+ * is soon down to one attempt a second. */
 static Millis pause_between_attempts(const Activator *activator) {
     Millis own = millis_clamp((clock_steady() - activator->started) / 200, 25, SECOND);
+    if (activator->errors)
+        own = millis_max(own, backoff_delay(activator->errors, 25, SECOND));
     return millis_max(own, activator->task.leader->activations / 2);
 }
 
@@ -30,25 +34,45 @@ static void unmark(Task *task) {
     task->leader->activations--;
 }
 
+/* A worker that is warming up answers 503, takes its time over the call, or does not listen yet.
+ * One whose pod is Ready should be listening. */
+static bool is_warming_up(const Worker *worker, const HttpResponse *response) {
+    if (hook_status(response))
+        return hook_status(response) == 503;
+    return !worker->pod_status.ready || (response->timed_out && !response->unsent);
+}
+
+static void try_again(Activator *activator, Worker *worker, const HttpResponse *response) {
+    Millis *failing_since = &leader_worker_state(worker)->hook_failing_since;
+    bool failing = !is_warming_up(worker, response);
+    if (failing != (*failing_since != 0)) {
+        *failing_since = failing ? clock_wall() : 0;
+        leader_enqueue_org(activator->task.leader, worker->org, 0);
+    }
+    activator->errors = failing && hook_status(response) ? activator->errors + 1 : 0;
+    timer_start(activator->task.timer, pause_between_attempts(activator));
+}
+
 static void on_answer(const HttpResponse *response, void *context) {
     Activator *activator = context;
     Task *task = &activator->task;
     task->hook = NULL;
     Worker *worker = task_worker(task);
-    if (worker && hook_succeeded(response)) {
-        leader_worker_state(worker)->activation = ACTIVATION_DONE;
-        free(TAKE(leader_worker_state(worker)->activation_error));
-    } else if (worker) {
-        text_replace(&leader_worker_state(worker)->activation_error,
-                     hook_failure(TOKEN_ACTIVATE, response).message);
-        if (response->status / 100 != 4) {
-            timer_start(task->timer, pause_between_attempts(activator));
-            return;
-        }
-        leader_worker_state(worker)->activation = ACTIVATION_REFUSED;
+    if (!worker) {
+        task_free(task);
+        return;
     }
-    if (worker)
-        leader_enqueue_org(task->leader, worker->org, 0);
+    LeaderWorkerState *state = leader_worker_state(worker);
+    bool succeeded = hook_succeeded(response);
+    text_replace(&state->activation_error,
+                 succeeded ? NULL : hook_failure(TOKEN_ACTIVATE, response).message);
+    if (!hook_status(response) || hook_status(response) >= 500) {
+        try_again(activator, worker, response);
+        return;
+    }
+    state->activation = succeeded ? ACTIVATION_DONE : ACTIVATION_REFUSED;
+    state->hook_failing_since = 0;
+    leader_enqueue_org(task->leader, worker->org, 0);
     task_free(task);
 }
 

@@ -174,6 +174,7 @@ static void clear_passing(void) {
                                &deferred, &headroom, &protection};
     for (size_t i = 0; i < COUNT_OF(metrics); i++)
         metric_clear(metrics[i]);
+    start_clear_metrics();
 }
 
 void gauges_collect(void *context) {
@@ -192,5 +193,4 @@ void gauges_clear(void) {
     clear_passing();
     metric_clear(&workers);
     metric_clear(&spared);
-    start_clear_metrics();
 }

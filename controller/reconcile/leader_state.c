@@ -40,6 +40,7 @@ void leader_org_state_free(Org *org) {
         return;
     org_leave_pool_queues(org);
     free(leader_org_state(org)->history.failure);
+    free(leader_org_state(org)->stuck_start);
     free(TAKE(org->userdata));
 }
 
@@ -53,7 +54,9 @@ void leader_pool_state_free(Pool *pool) {
 }
 
 const StartFailure *leader_start_failure(Org *org) {
-    return org_current_failure(org, leader_org_state(org)->history.failure);
+    const LeaderOrgState *state = leader_org_state(org);
+    return org_current_failure(org,
+                               state->stuck_start ? state->stuck_start : state->history.failure);
 }
 
 void org_set_demand(Org *org, int64_t deferred, RoomDemand lacks) {

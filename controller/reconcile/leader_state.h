@@ -35,8 +35,9 @@ typedef struct PoolQueueEntry {
 
 typedef struct LeaderWorkerState {
     Activation activation;
-    char *activation_error; /* the hook's latest failure */
-    Footprint evicted;      /* to make room for it on a node */
+    char *activation_error;    /* the hook's latest failure */
+    Millis hook_failing_since; /* in a way that is not warming up; else 0 */
+    Footprint evicted;         /* to make room for it on a node */
     Millis evicted_at;
     Millis evict_again_at;
     bool failure_counted; /* in its org's history */
@@ -48,6 +49,8 @@ typedef struct LeaderOrgState {
     PoolQueueEntry entries[POOL_QUEUES];
     Retry retry; /* of the writes to its workers and requests */
     StartHistory history;
+    StartFailure *stuck_start; /* while one is stuck, with `stuck_worker` */
+    Uid stuck_worker;
     Footprint spared; /* what only its floors keep */
     Millis billed_to; /* on the steady clock: the floors' cost is counted up to here */
     Prewarming prewarming;
@@ -96,7 +99,8 @@ void leader_worker_state_free(Worker *worker);
 void leader_org_state_free(Org *org); /* its workers' too */
 void leader_pool_state_free(Pool *pool);
 
-/* The org's latest start failure, if it concerns its current version; otherwise NULL. */
+/* The org's stuck start, else its latest failed one, if that concerns its current version;
+ * otherwise NULL. */
 const StartFailure *leader_start_failure(Org *org);
 
 /* Notes what the org's latest plan wants of its pool. */

@@ -9,8 +9,8 @@
 #include "reconcile/retried_write.h"
 #include "reconcile/room.h"
 #include "reconcile/spawn.h"
-#include "reconcile/starts.h"
 #include "reconcile/status.h"
+#include "reconcile/stuck_starts.h"
 #include "reconcile/worker_metadata.h"
 #include "reconcile/workers.h"
 
@@ -109,7 +109,7 @@ static void reconcile(Leader *leader, Org *org, bool has_turn) {
                             org_worker_count(org) == org->workers[WORKER_RETIRED].count);
     else if (!org->gone)
         confirm_absence(leader, org);
-    start_note_trouble(leader, org);
+    stuck_starts_reconcile(leader, org);
     node_cache_apply(leader->node_cache, org);
 
     const PlanInputs inputs = plan_inputs(leader, org, has_turn);

@@ -24,14 +24,26 @@ static Metric failures = {
 
 static Metric failing = {
     .name = "hotpool_start_failing",
-    .help = "1 from a failed or stuck start until one succeeds or the org's version changes.",
+    .help = "1 while a start is stuck, and from a failed one until one succeeds or the version "
+            "changes.",
     .type = METRIC_GAUGE,
     .labels = {"namespace", "org"},
 };
 
+static Metric failure_reason = {
+    .name = "hotpool_start_failure_info",
+    .help = "1 with the reason of the org's lastFailure, while it has one.",
+    .type = METRIC_GAUGE,
+    .labels = {"namespace", "org", "reason"},
+};
+
 void start_collect_metrics(Org *org) {
     const char *const *labels = LABELS(org->pool->namespace, org->name);
-    metric_set(&failing, labels, leader_start_failure(org) != NULL);
+    const StartFailure *failure = leader_start_failure(org);
+    metric_set(&failing, labels, failure != NULL);
+    if (failure)
+        metric_set(&failure_reason, LABELS(org->pool->namespace, org->name, failure->error.reason),
+                   1);
     metric_declare(&failures, labels);
     metric_declare(&phases, LABELS("schedule"));
     metric_declare(&phases, LABELS("boot"));
@@ -40,6 +52,7 @@ void start_collect_metrics(Org *org) {
 
 void start_clear_metrics(void) {
     metric_clear(&failing);
+    metric_clear(&failure_reason);
 }
 
 static void observe(const char *phase, Millis from, Millis to) {
@@ -109,7 +122,9 @@ static Progress start_progress(Worker *worker) {
     const LeaderWorkerState *state = leader_worker_state(worker);
     const Progress progress = worker_progress(worker);
     bool refused = state->activation == ACTIVATION_REFUSED && !worker_is_leaving(worker);
-    if (!state->activation_error || (!refused && !text_equal(progress.reason, "Activating")))
+    bool activating = text_equal(progress.reason, "Activating") ||
+                      text_equal(progress.reason, REASON_ACTIVATION_FAILING);
+    if (!state->activation_error || (!refused && !activating))
         return progress;
     return progress_new(refused ? "ActivationRefused" : "Activating", "worker %s: %s", worker->name,
                         state->activation_error);
@@ -142,19 +157,4 @@ void start_rejected(Leader *leader, Worker *worker) {
 void start_lost_early(Worker *worker) {
     if (count_once(worker))
         history_note_early_loss(&leader_org_state(worker->org)->history, worker, clock_wall());
-}
-
-void start_note_trouble(Leader *leader, Org *org) {
-    for (WorkerState state = 0; worker_state_is_starting(state); state++)
-        WORKERS_FOREACH(worker, org, state) {
-            if (!worker->pod_status.stuck || worker_is_leaving(worker) || !match_is_current(worker))
-                continue;
-            const Refusal cause = refusal_at(REFUSAL_START_FAILED, worker_progress(worker));
-            const StartFailure *known = leader_start_failure(org);
-            if (!known || !text_equal(known->error.reason, cause.reason)) {
-                history_note_trouble(&leader_org_state(org)->history, org, cause, clock_wall());
-                leader_record_event(leader, org, true, cause.reason, cause.message);
-            }
-            return;
-        }
 }

@@ -14,9 +14,6 @@ void start_failed_in_pod(Leader *leader, Worker *worker);
 /* For a pod that its node turned away, and that is to be replaced. */
 void start_rejected(Leader *leader, Worker *worker);
 
-/* Puts a container that cannot start into the org's status, without waiting for the timeout. */
-void start_note_trouble(Leader *leader, Org *org);
-
 /* Backs prewarm off, for a worker that started and did not last. */
 void start_lost_early(Worker *worker);
 

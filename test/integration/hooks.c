@@ -52,6 +52,30 @@ Test(hooks, a_4xx_from_activation_fails_the_start) {
     EVENTUALLY(worker_count(NULL, NULL) == 0);
 }
 
+Test(hooks, a_redirect_from_activation_fails_the_start_at_once) {
+    Server *shim = start_hooked(NULL);
+    hooks->activate.status = 307;
+    Call *call = ASSERT_PROBLEM(shim_stream(shim, "acme", "sessions", NULL), 502, "start_failed");
+    ASSERT_CONTAINS(JSON_STRING(call->json, "detail"), "307, and redirects are not followed");
+    ASSERT_COUNT(json_count(hooks->activate.calls), 1);
+    EVENTUALLY(contains(json_text(JSON_AT(api_get(ORGS, "acme"), "status", "lastFailure")), "307"));
+}
+
+Test(hooks, are_judged_by_their_status_whatever_their_body) {
+    Server *shim = start_hooked(NULL);
+    const char *page = str("%0200000d", 0);
+    hooks->activate.status = hooks->reset.status = 200;
+    hooks->activate.body = hooks->reset.body = page;
+    cr_assert(worker_is(park(shim, "acme", 1, NULL)->worker, "hot_idle"));
+    ASSERT_COUNT(json_count(hooks->activate.calls), 1);
+
+    acquire(shim, "acme", NULL);
+    hooks->activate.status = 404;
+    ASSERT_CONTAINS(
+        ASSERT_PROBLEM(shim_post(shim, "acme", "sessions", NULL), 502, "start_failed")->text,
+        "404");
+}
+
 Test(hooks, an_activation_that_hangs_ends_at_the_startup_timeout) {
     Server *shim = start_hooked("{'startupTimeout': '3s'}");
     hooks->activate.status = HOOK_HANGS;

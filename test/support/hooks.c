@@ -34,7 +34,7 @@ static void on_request(HttpExchange *exchange, void *context) {
     json_append(hook->calls, call);
 
     if (hook->status != HOOK_HANGS) {
-        http_reply(exchange, hook->status, NULL, NULL);
+        http_reply(exchange, hook->status, hook->body ? "text/plain" : NULL, hook->body);
         return;
     }
     HangingHookCall *hanging = NEW(HangingHookCall, .server = server, .exchange = exchange);
@@ -74,8 +74,9 @@ HttpServer *test_server_start(bool tls, HttpHandler *handler, void *context) {
 }
 
 Hooks *pool_create_hooked(const char *changes) {
-    HookServer *server = NEW(HookServer, .hooks = {.activate = {204, scratch_json("[]")},
-                                                   .reset = {204, scratch_json("[]")}});
+    HookServer *server =
+        NEW(HookServer, .hooks = {.activate = {.status = 204, .calls = scratch_json("[]")},
+                                  .reset = {.status = 204, .calls = scratch_json("[]")}});
     scratch_keep(server, free);
     server->hooks.port = http_server_port(test_server_start(false, on_request, server));
 

@@ -12,8 +12,9 @@ enum {
 };
 
 typedef struct Hook {
-    int status;  /* the answer, or HOOK_HANGS; 204 at first */
-    Json *calls; /* the body of each call so far, with its bearer token added as "token" */
+    int status;       /* the answer, or HOOK_HANGS; 204 at first */
+    const char *body; /* of the answer; optional */
+    Json *calls;      /* the body of each call so far, with its bearer token added as "token" */
 } Hook;
 
 typedef struct Hooks {
