@@ -19,13 +19,13 @@ spec:
         status: {}
       additionalPrinterColumns:
         - {name: Pool, type: string, jsonPath: .spec.pool}
+        - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
         - {name: State, type: string, jsonPath: .status.state}
         - {name: Floor, type: integer, jsonPath: .spec.defaultWorkerMinHotIdle}
         - {name: Hot, type: integer, jsonPath: .status.hot}
         - {name: Hot-Idle, type: integer, jsonPath: .status.hotIdle}
         - {name: Protected, type: integer, jsonPath: .status.floorProtected}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
-        - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status', priority: 1}
         - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason', priority: 1}
         - {name: Version, type: string, jsonPath: .status.version, priority: 1}
       schema:
@@ -242,6 +242,8 @@ spec:
             status:
               description: What the controller last saw.
               type: object
+              # Flux and other users of kstatus take a resource without a status as ready.
+              default: {observedGeneration: -1}
               properties:
                 state:
                   description: >-
@@ -279,7 +281,7 @@ spec:
                   description: Parked workers that are closed to autoscalers. Absent without the pool's pinFloorWorkers.
                   type: integer
                 observedGeneration:
-                  description: The generation of the spec that this status reflects.
+                  description: The generation of the spec that this status reflects; -1 until there is one.
                   type: integer
                   format: int64
                 lastActiveAt:

@@ -317,6 +317,8 @@ spec:
             status:
               description: What the controller last saw.
               type: object
+              # Flux and other users of kstatus take a resource without a status as ready.
+              default: {observedGeneration: -1}
               properties:
                 workers:
                   description: All of the pool's pods, starting and terminating ones included.
@@ -340,7 +342,7 @@ spec:
                   description: Placeholders that are running. Absent without headroom.
                   type: integer
                 observedGeneration:
-                  description: The generation of the spec that this status reflects.
+                  description: The generation of the spec that this status reflects; -1 until there is one.
                   type: integer
                   format: int64
                 conditions:

@@ -2,10 +2,12 @@
 
 #include "base/duration.h"
 #include "model/org_index.h"
+#include "policy/failure_hold.h"
 #include "policy/floor.h"
 #include "policy/floor_max_idle.h"
 #include "policy/readiness.h"
 #include "reconcile/pool_children.h"
+#include "reconcile/template_check.h"
 
 #include <inttypes.h>
 
@@ -97,7 +99,13 @@ static Condition pool_ready_condition(Pool *pool, Profile profile) {
     return condition_new(true, "Ready", "workers can be started");
 }
 
-static Condition org_ready_condition(Org *org) {
+static Millis failure_counts_until(Org *org) {
+    const LeaderOrgState *state = leader_org_state(org);
+    return org_current_failure(org, state->stuck_start) ? NEVER
+                                                        : failure_hold_until(&state->history, org);
+}
+
+static Condition org_ready_condition(Org *org, Millis now) {
     const Refusal refusal = org_refusal(org);
     const StartFailure *failure = leader_start_failure(org);
     if (refusal.code)
@@ -105,7 +113,7 @@ static Condition org_ready_condition(Org *org) {
     if (!org_has_version(org))
         return condition_new(false, "NoSigningKey",
                              "the Secret hotpool-signing-key is missing, or holds no valid key");
-    if (failure)
+    if (failure && now < failure_counts_until(org))
         return condition_new(false, failure->error.reason, "%s", failure->error.message);
     return pool_ready_condition(org->pool, org->profile);
 }
@@ -149,7 +157,12 @@ Millis status_write_org(const char *key, void *context) {
     Org *org = fleet_org(leader->fleet, key);
     if (!org || !org->exists)
         return NEVER;
+    /* A deployment tool must not see a new org Ready before its pool's template has passed. */
+    if (template_check_is_pending(org->pool) && !org->status_version.text[0] &&
+        org_has_version(org))
+        return NEVER;
 
+    Millis now = clock_wall();
     const Counts counts = {org_worker_count(org),
                            org_starting_count(org),
                            org->workers[WORKER_HOT].count,
@@ -157,15 +170,16 @@ Millis status_write_org(const char *key, void *context) {
                            leader_org_state(org)->spared.workers,
                            floor_pinned(org)};
     const StatusDraft draft = draft_begin((WriteTarget){org->pool, org}, &counts);
-    draft_condition(&draft, "Ready", org_ready_condition(org));
-    json_set(draft.status, "state", json_string(readiness_name(readiness_of(org, clock_wall()))));
+    draft_condition(&draft, "Ready", org_ready_condition(org, now));
+    json_set(draft.status, "state", json_string(readiness_name(readiness_of(org, now))));
     json_set(draft.status, "version", json_string(text_or(org->version.text, NULL)));
     json_set(draft.status, "versionAlias", version_alias_encode(&org->version_alias));
     json_set(draft.status, "lastFailure", encode_failure(leader_start_failure(org)));
     draft_org_policies(&draft, org);
     draft_activity(&draft, org);
     draft_submit(leader, &draft);
-    return NEVER;
+    Millis lapse = failure_counts_until(org);
+    return now < lapse && lapse != NEVER ? lapse - now : NEVER;
 }
 
 static void draft_floor_condition(const StatusDraft *draft, const Pool *pool) {
@@ -203,8 +217,7 @@ Millis status_write_pool(const char *key, void *context) {
     if (!pool || !pool->exists)
         return NEVER;
     /* The verdict on the template is on its way, and has the pool reviewed again. */
-    if (leader_pool_state(pool)->checked_generation != pool->meta.generation &&
-        !pool->spec.problem && !pool->meta.deleting)
+    if (template_check_is_pending(pool))
         return NEVER;
 
     Counts counts = {.workers = pool_size(pool),

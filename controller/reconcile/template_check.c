@@ -52,6 +52,11 @@ static bool on_template_checked(Leader *leader, WriteTarget target, int64_t gene
     return verdict == TEMPLATE_ACCEPTED;
 }
 
+bool template_check_is_pending(Pool *pool) {
+    return pool->exists && !pool->spec.problem && !pool->meta.deleting &&
+           leader_pool_state(pool)->checked_generation != pool->meta.generation;
+}
+
 void template_check_reconcile(Leader *leader, Pool *pool) {
     LeaderPoolState *state = leader_pool_state(pool);
     const WriteTarget target = {pool, NULL};

@@ -5,3 +5,6 @@
 
 /* Starts the check if the pool needs one. Its verdict goes to the LeaderPoolState. */
 void template_check_reconcile(Leader *leader, Pool *pool);
+
+/* Whether the pool's present template has no verdict yet, and will get one. */
+bool template_check_is_pending(Pool *pool);

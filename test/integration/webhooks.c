@@ -9,6 +9,7 @@ SUITE(webhooks);
 static const char *encoded_patch;
 static const char *trigger = ""; /* the patch is for pods whose JSON holds this */
 static size_t reviews;
+static bool hanging;
 
 static const char *base64(const char *text) {
     return scratch_keep(base64_encode(text, strlen(text), BASE64_STANDARD), free);
@@ -20,6 +21,8 @@ static void review(HttpExchange *exchange, void *context) {
     const char *body = http_body(exchange, &size);
     Json *request = scratch_tree(json_parse(body, size, JSON_MAX_OBJECT_DEPTH, &(Error){0}));
     reviews++;
+    if (hanging)
+        return;
     http_reply_json(
         exchange, 200,
         scratch_json(str(
@@ -86,6 +89,17 @@ Test(webhooks, that_enlarge_pods_as_autopilot_does_show_in_the_pool_with_the_way
     pool_edit("{'autoscalerAnnotations': false}");
     EVENTUALLY(condition(POOLS, POOL, "Ready", "True") && condition(ORGS, "acme", "Ready", "True"));
     acquire(shim, "acme", NULL);
+}
+
+Test(webhooks, a_new_org_is_not_ready_while_its_pools_dry_run_waits_for_one) {
+    mutate_pods("[]");
+    hanging = true;
+    size_t before = reviews;
+    pool_create(NULL);
+    org_create("acme", NULL);
+    controller_start(NULL);
+    EVENTUALLY(reviews > before);
+    CONSISTENTLY(2 * SECOND, !condition(ORGS, "acme", "Ready", "True"));
 }
 
 Test(webhooks, the_worker_is_found_by_name_behind_an_injected_sidecar) {

@@ -1,3 +1,4 @@
+#include "policy/failure_hold.h"
 #include "policy/stuck_start.h"
 #include "scene.h"
 
@@ -28,4 +29,18 @@ Test(stuck_start, a_pod_of_an_old_version_says_nothing_about_the_org) {
     const Worker *worker = starting();
     scene_org("'image': 'worker:2'");
     ASSERT_COUNT(stuck_start_from(worker, 0, false), NEVER);
+}
+
+SCENE_SUITE(failure_hold);
+
+Test(failure_hold, outlasts_each_back_off_and_ends_with_the_version) {
+    ASSERT_COUNT(failure_hold_until(&scene.history, scene.org), 0);
+    for (int failures = 1; failures <= 20; failures++) {
+        history_note_failure(&scene.history, starting(), NO_REFUSAL, scene.at.now);
+        Millis hold = failure_hold_until(&scene.history, scene.org) - scene.at.now;
+        cr_assert(failures == 1 ? hold == 20 * SECOND : hold > 30 * SECOND && hold <= 5 * MINUTE);
+        scene.at.now = backoff_until(&scene.history.failed_starts, scene.org);
+    }
+    scene_org("'image': 'worker:2'");
+    ASSERT_COUNT(failure_hold_until(&scene.history, scene.org), 0);
 }
