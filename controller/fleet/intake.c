@@ -118,6 +118,7 @@ const InformerOptions FLEET_INTAKE[KINDS] = {
     [KIND_POD] = {.resource = &KUBE_PODS,
                   .label_selector = LABEL_POOL,
                   .field_mask = WORKER_FIELD_MASK,
+                  .probes_etcd = true,
                   .updated = pod_updated,
                   .removed = pod_removed},
 };

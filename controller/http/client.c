@@ -28,6 +28,8 @@ struct HttpCall {
     Transfer transfer;
     HttpCallState state;
     HttpDone *done;
+    Timer *deadline; /* only with a stream timeout; libcurl enforces the others */
+    Millis headers_due, stream_timeout;
     HttpCall *prev, *next;
 };
 
@@ -39,6 +41,7 @@ static struct {
 } engine;
 
 static void call_free(HttpCall *call) {
+    timer_free(call->deadline);
     transfer_release(&call->transfer);
     free(call);
 }
@@ -53,6 +56,17 @@ static void call_finish(HttpCall *call, CURLcode result) {
         call->done(&response, call->transfer.context);
     }
     call_free(call);
+}
+
+/* Headers may come at any time, so this runs at least once in each stream timeout. */
+static void check_deadline(void *context) {
+    HttpCall *call = context;
+    Millis since = call->transfer.streaming_since;
+    Millis left = (since ? since + call->stream_timeout : call->headers_due) - clock_steady();
+    if (left > 0)
+        timer_start(call->deadline, millis_min(left, call->stream_timeout));
+    else
+        call_finish(call, CURLE_OPERATION_TIMEDOUT);
 }
 
 static void drive(curl_socket_t socket, int readiness) {
@@ -134,6 +148,12 @@ HttpCall *http_call(const HttpRequest *request) {
     HttpCall *call = NEW(HttpCall, .done = request->done);
     transfer_init(&call->transfer, request);
     curl_easy_setopt(call->transfer.easy, CURLOPT_PRIVATE, call);
+    if (request->stream_timeout) {
+        call->headers_due = clock_steady() + request->timeout;
+        call->stream_timeout = request->stream_timeout;
+        call->deadline = timer_new(check_deadline, call);
+        timer_start(call->deadline, millis_min(request->timeout, request->stream_timeout));
+    }
     change(call, CALL_NEW);
     return call;
 }

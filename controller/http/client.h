@@ -40,6 +40,7 @@ typedef struct HttpRequest {
     const char *body;               /* optional */
     const HttpTransport *transport; /* NULL goes direct, with the system's roots */
     Millis timeout;                 /* for the whole call; required */
+    Millis stream_timeout;          /* if set, it replaces `timeout` once `data` has the headers */
     Millis connect_timeout;         /* 0 means 5 s */
     Millis max_idle;                /* no connection idle for longer is reused; 0 means a minute */
     size_t max_response;            /* of a collected body; 0 means 64 KiB */

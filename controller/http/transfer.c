@@ -51,14 +51,14 @@ static bool collect(Transfer *transfer, const char *data, size_t size) {
 static size_t on_body(char *data, size_t unit, size_t count, void *context) {
     Transfer *transfer = context;
     size_t size = unit * count;
-    return (transfer->streaming ? deliver : collect)(transfer, data, size) ? size : 0;
+    return (transfer->streaming_since ? deliver : collect)(transfer, data, size) ? size : 0;
 }
 
 static size_t on_header(const char *line, size_t unit, size_t count, void *context) {
     Transfer *transfer = context;
     bool last = line[0] == '\r' || line[0] == '\n';
-    if (last && !transfer->streaming && status_of(transfer) / 100 == 2) {
-        transfer->streaming = true;
+    if (last && !transfer->streaming_since && status_of(transfer) / 100 == 2) {
+        transfer->streaming_since = clock_steady();
         if (!deliver(transfer, "", 0))
             return 0;
     }
@@ -161,7 +161,8 @@ static void set_connection(CURL *easy, const HttpRequest *request) {
     curl_easy_setopt(easy, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, close_on_exec);
-    curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)millis_max(request->timeout, 1));
+    curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS,
+                     (long)millis_max(request->timeout + request->stream_timeout, 1));
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS,
                      (long)(request->connect_timeout ? request->connect_timeout : CONNECT_TIMEOUT));
     curl_easy_setopt(easy, CURLOPT_MAXAGE_CONN, (long)millis_max(max_idle / SECOND, 1));

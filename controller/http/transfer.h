@@ -11,8 +11,8 @@ typedef struct Transfer {
     struct curl_slist *route;
     HttpData *data;
     void *context;
-    bool cancelled; /* no callback may run */
-    bool streaming; /* a 2xx answer is going to `data` */
+    bool cancelled;         /* no callback may run */
+    Millis streaming_since; /* when a 2xx answer began to go to `data`; 0 until then */
     bool too_large;
     unsigned sends;
     char *body;

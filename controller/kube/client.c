@@ -5,10 +5,10 @@
 #include "kube/client.h"
 
 #include "base/collections.h"
+#include "kube/api_metrics.h"
 #include "kube/credential_provider.h"
 #include "kube/fair_queue.h"
 #include "kube/rest.h"
-#include "telemetry/metrics.h"
 
 enum {
     DEFAULT_TIMEOUT = 10 * SECOND,
@@ -21,19 +21,6 @@ static const size_t MAX_IN_FLIGHT[] = {
     [KUBE_PRIORITY_NORMAL] = 8,  [KUBE_PRIORITY_SESSION] = 64,
     [KUBE_PRIORITY_REVIEW] = 16, [KUBE_PRIORITY_BACKGROUND] = 2,
     [KUBE_PRIORITY_LEASE] = 2,   [KUBE_PRIORITY_INFORMER] = SIZE_MAX,
-};
-
-static Metric requests = {
-    .name = "hotpool_api_requests_total",
-    .help = "Requests to the Kubernetes API, by HTTP status; 0 is no answer.",
-    .type = METRIC_COUNTER,
-    .labels = {"verb", "resource", "code"},
-};
-static Metric latency = {
-    .name = "hotpool_api_request_duration_seconds",
-    .help = "Time from sending a request to the Kubernetes API to its answer; no lists or watches.",
-    .type = METRIC_HISTOGRAM,
-    .labels = {"verb", "resource"},
 };
 
 typedef enum KubeCallState {
@@ -55,6 +42,7 @@ struct KubeClient {
     PriorityLevel levels[COUNT_OF(MAX_IN_FLIGHT)];
     KubeCall *calls;
     size_t pending_calls;
+    EtcdRestores restores;
     Millis last_timeout_at; /* connections that were idle at this instant are not reused */
 };
 
@@ -65,7 +53,7 @@ struct KubeCall {
     KubePriority priority;
     const char *verb_label, *resource;
     char *url, *body;
-    Millis timeout;
+    Millis timeout, stream_timeout;
     const JsonFieldMask *field_mask;
     HttpData *data;
     KubeDone *done;
@@ -108,6 +96,7 @@ static void call_send(KubeCall *call) {
         .body = call->body,
         .transport = &credential.transport,
         .timeout = call->timeout,
+        .stream_timeout = call->stream_timeout,
         .max_idle = millis_min(since_last_timeout, MINUTE),
         .max_response = MAX_RESPONSE,
         .data = call->data ? on_data : NULL,
@@ -178,20 +167,16 @@ static bool call_retry(KubeCall *call, const HttpResponse *response) {
     call->state = CALL_BACKING_OFF;
     if (!call->retry_timer)
         call->retry_timer = timer_new(on_retry_timer, call);
-    timer_start(call->retry_timer,
-                millis_min(millis_max(response->retry_after, SECOND), MAX_RETRY_AFTER));
+    timer_start(call->retry_timer, millis_clamp(response->retry_after, SECOND, MAX_RETRY_AFTER));
     return true;
 }
 
 static void on_response(const HttpResponse *response, void *context) {
     KubeCall *call = context;
     call->http = NULL;
-    char code[12];
-    TEXT_PRINT(code, "%d", response->status);
-    metric_add(&requests, LABELS(call->verb_label, call->resource, code), 1);
+    api_metrics_count(call->verb_label, call->resource, response->status);
     if (!call->data)
-        metric_observe(&latency, LABELS(call->verb_label, call->resource),
-                       clock_seconds() - call->sent_at);
+        api_metrics_observe(call->verb_label, call->resource, clock_seconds() - call->sent_at);
     /* After a timeout the idle connections may be dead too, and each would cost another call its
      * timeout. */
     if (response->timed_out)
@@ -254,6 +239,7 @@ KubeCall *kube_call(KubeClient *client, const KubeRequest *request) {
         .url = rest_url(kube_config_server(client->config), request),
         .body = request->body ? text_copy(json_text(request->body)) : NULL,
         .timeout = request->timeout ? request->timeout : DEFAULT_TIMEOUT,
+        .stream_timeout = request->stream_timeout,
         .field_mask = request->field_mask,
         .data = request->data,
         .done = request->done,
@@ -287,4 +273,8 @@ bool kube_call_is_queued(const KubeCall *call) {
 
 size_t kube_client_pending_calls(const KubeClient *client) {
     return client->pending_calls;
+}
+
+EtcdRestores *kube_client_restores(KubeClient *client) {
+    return &client->restores;
 }

@@ -77,6 +77,7 @@ typedef struct KubeRequest {
     KubePriority priority;
     const char *flow;                /* whose work this is, such as an org's UID; optional */
     Millis timeout;                  /* from when it is sent; 0 means 10 s */
+    Millis stream_timeout;           /* as in HttpRequest; optional */
     const JsonFieldMask *field_mask; /* what `object` must hold; NULL means all */
     HttpData *data; /* takes a 2xx answer as it comes, instead of `object`; optional */
     KubeDone *done; /* NULL sends and forgets: the client owns the call */
@@ -98,3 +99,16 @@ bool kube_call_is_queued(const KubeCall *call);
 
 /* The number of calls that are queued or in flight, lists and watches aside. */
 size_t kube_client_pending_calls(const KubeClient *client);
+
+/* Where a client's informers report that etcd was restored from a backup. One of them may be the
+ * only one to notice, so all of them list again when `count` has changed. */
+typedef struct EtcdRestores {
+    unsigned count; /* of reports; one restore causes many */
+
+    /* Optional. It runs before any restored object that is the evidence reaches a cache. The
+     * restore was later than `not_before`, on the wall clock. */
+    void (*noticed)(Millis not_before, void *context);
+    void *context;
+} EtcdRestores;
+
+EtcdRestores *kube_client_restores(KubeClient *client);

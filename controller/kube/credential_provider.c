@@ -8,31 +8,31 @@
 enum {
     FILE_LIFETIME = 10 * SECOND,
     RENEW_AHEAD = MINUTE,
-    PLUGIN_PAUSE = SECOND, /* between two runs */
+    MIN_PLUGIN_INTERVAL = SECOND, /* between two runs */
 };
 
 struct CredentialProvider {
     KubeConfig *config;
-    CredentialRefreshed *settled;
+    CredentialRefreshed *refreshed;
     void *context;
     char *header, *certificate, *key;
     unsigned serial;
-    Millis renew_at, expires_at, rested_at;
+    Millis renew_at, expires_at, next_run_at;
     Timer *renewal;
     ExecRun *plugin;
 };
 
-static bool adopt(CredentialProvider *identity, const char *token, const char *certificate,
-                  const char *key, Error *error) {
+static bool set_credential(CredentialProvider *provider, const char *token, const char *certificate,
+                           const char *key, Error *error) {
     bool same_pair =
-        text_equal(certificate, identity->certificate) && text_equal(key, identity->key);
+        text_equal(certificate, provider->certificate) && text_equal(key, provider->key);
     AUTO(free) char *header = token ? bearer_header_new(token, error) : NULL;
     if ((token && !header) || (!same_pair && !check_key_pair_pem(certificate, key, error)))
         return false;
-    text_replace(&identity->header, header);
-    text_replace(&identity->certificate, certificate);
-    text_replace(&identity->key, key);
-    identity->serial++;
+    text_replace(&provider->header, header);
+    text_replace(&provider->certificate, certificate);
+    text_replace(&provider->key, key);
+    provider->serial++;
     return true;
 }
 
@@ -41,13 +41,14 @@ static bool has_files(const KubeConfig *config) {
 }
 
 /* A file that is being replaced may be missing or half written, so the last good content stays. */
-static void reload_files(CredentialProvider *identity) {
-    KubeConfig *config = identity->config;
+static void reload_files(CredentialProvider *provider) {
+    KubeConfig *config = provider->config;
     Error error;
     bool read = data_or_file_reload(&config->token, &error) &&
                 data_or_file_reload(&config->certificate, &error) &&
                 data_or_file_reload(&config->key, &error);
-    if (!adopt(identity, config->token.text, config->certificate.text, config->key.text, &error) ||
+    if (!set_credential(provider, config->token.text, config->certificate.text, config->key.text,
+                        &error) ||
         !read)
         LOG_WARN("cannot reload the credential", "error", error.message);
 
@@ -56,11 +57,11 @@ static void reload_files(CredentialProvider *identity) {
         check_ca_pem(ca.text, &error))
         text_replace(&config->ca.text, ca.text);
     free(ca.text);
-    identity->expires_at = NEVER;
-    identity->renew_at = clock_steady() + FILE_LIFETIME;
+    provider->expires_at = NEVER;
+    provider->renew_at = clock_steady() + FILE_LIFETIME;
 }
 
-static bool adopt_status(CredentialProvider *identity, Json *status, Error *error) {
+static bool set_from_status(CredentialProvider *provider, Json *status, Error *error) {
     const char *token = text_or(JSON_STRING(status, "token"), NULL);
     const char *certificate = text_or(JSON_STRING(status, "clientCertificateData"), NULL);
     const char *key = text_or(JSON_STRING(status, "clientKeyData"), NULL);
@@ -70,90 +71,90 @@ static bool adopt_status(CredentialProvider *identity, Json *status, Error *erro
         return FAIL(error, "it gave neither a token nor a client certificate");
     if (expiry && !timestamp_parse(expiry, &expires))
         return FAIL(error, "expirationTimestamp \"%s\" is not an RFC 3339 time", expiry);
-    if (!adopt(identity, token, certificate, key, error))
+    if (!set_credential(provider, token, certificate, key, error))
         return false;
     /* One that seems expired already is tried all the same: our clock may be the wrong one. */
-    Millis lifetime = millis_max(expires - clock_wall(), PLUGIN_PAUSE);
-    identity->expires_at = clock_steady() + lifetime;
-    identity->renew_at = identity->expires_at - millis_min(lifetime / 2, RENEW_AHEAD);
+    Millis lifetime = millis_max(expires - clock_wall(), MIN_PLUGIN_INTERVAL);
+    provider->expires_at = clock_steady() + lifetime;
+    provider->renew_at = provider->expires_at - millis_min(lifetime / 2, RENEW_AHEAD);
     return true;
 }
 
 static void on_plugin_done(Json *status, const Error *cause, void *context) {
-    CredentialProvider *identity = context;
-    identity->plugin = NULL;
-    identity->rested_at = clock_steady() + PLUGIN_PAUSE;
+    CredentialProvider *provider = context;
+    provider->plugin = NULL;
+    provider->next_run_at = clock_steady() + MIN_PLUGIN_INTERVAL;
     Error error;
-    if (status && adopt_status(identity, status, &error)) {
-        identity->settled(NULL, identity->context);
+    if (status && set_from_status(provider, status, &error)) {
+        provider->refreshed(NULL, provider->context);
         return;
     }
     if (!status)
         error = *cause;
     error_wrap(&error, "credential plugin %s",
-               json_as_string(json_item(identity->config->exec.arguments, 0)));
-    bool usable = clock_steady() < identity->expires_at;
+               json_as_string(json_item(provider->config->exec.arguments, 0)));
+    bool usable = clock_steady() < provider->expires_at;
     if (usable)
         LOG_WARN("cannot renew the credential yet", "error", error.message);
-    identity->settled(usable ? NULL : error.message, identity->context);
+    provider->refreshed(usable ? NULL : error.message, provider->context);
 }
 
 static void renew(void *context) {
-    CredentialProvider *identity = context;
-    if (!identity->config->exec.arguments) {
-        reload_files(identity);
-        identity->settled(NULL, identity->context);
+    CredentialProvider *provider = context;
+    if (!provider->config->exec.arguments) {
+        reload_files(provider);
+        provider->refreshed(NULL, provider->context);
         return;
     }
     Error error;
-    identity->plugin = exec_start(&identity->config->exec, on_plugin_done, identity, &error);
-    if (!identity->plugin)
-        on_plugin_done(NULL, &error, identity);
+    provider->plugin = exec_start(&provider->config->exec, on_plugin_done, provider, &error);
+    if (!provider->plugin)
+        on_plugin_done(NULL, &error, provider);
 }
 
-CredentialProvider *credential_provider_new(KubeConfig *config, CredentialRefreshed *settled,
+CredentialProvider *credential_provider_new(KubeConfig *config, CredentialRefreshed *refreshed,
                                             void *context) {
-    CredentialProvider *identity =
-        NEW(CredentialProvider, .config = config, .settled = settled, .context = context);
-    identity->renewal = timer_new(renew, identity);
+    CredentialProvider *provider =
+        NEW(CredentialProvider, .config = config, .refreshed = refreshed, .context = context);
+    provider->renewal = timer_new(renew, provider);
     if (!config->exec.arguments)
-        reload_files(identity);
-    return identity;
+        reload_files(provider);
+    return provider;
 }
 
-void credential_provider_free(CredentialProvider *identity) {
-    if (!identity)
+void credential_provider_free(CredentialProvider *provider) {
+    if (!provider)
         return;
-    exec_cancel(identity->plugin);
-    timer_free(identity->renewal);
-    free(identity->header);
-    free(identity->certificate);
-    free(identity->key);
-    free(identity);
+    exec_cancel(provider->plugin);
+    timer_free(provider->renewal);
+    free(provider->header);
+    free(provider->certificate);
+    free(provider->key);
+    free(provider);
 }
 
-bool credential_provider_get(CredentialProvider *identity, Credential *credential) {
-    const KubeConfig *config = identity->config;
+bool credential_provider_get(CredentialProvider *provider, Credential *credential) {
+    const KubeConfig *config = provider->config;
     Millis now = clock_steady();
-    if (now >= identity->renew_at && !identity->plugin)
-        timer_start_within(identity->renewal, identity->rested_at - now);
+    if (now >= provider->renew_at && !provider->plugin)
+        timer_start_within(provider->renewal, provider->next_run_at - now);
     *credential = (Credential){
-        .header = identity->header,
-        .serial = identity->serial,
+        .header = provider->header,
+        .serial = provider->serial,
         .transport = {.ca = config->ca.text,
-                      .certificate = identity->certificate,
-                      .key = identity->key,
+                      .certificate = provider->certificate,
+                      .key = provider->key,
                       .server_name = config->server_name,
                       .proxy = config->proxy,
                       .insecure = config->insecure},
     };
-    return now < identity->expires_at;
+    return now < provider->expires_at;
 }
 
-bool credential_provider_invalidate(CredentialProvider *identity, unsigned serial) {
-    if (!identity->config->exec.arguments && !has_files(identity->config))
+bool credential_provider_invalidate(CredentialProvider *provider, unsigned serial) {
+    if (!provider->config->exec.arguments && !has_files(provider->config))
         return false;
-    if (serial == identity->serial)
-        identity->expires_at = identity->renew_at = 0;
+    if (serial == provider->serial)
+        provider->expires_at = provider->renew_at = 0;
     return true;
 }

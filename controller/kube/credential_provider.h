@@ -17,14 +17,14 @@ typedef struct Credential {
 typedef void CredentialRefreshed(const char *failure, void *context);
 
 /* `config` must outlive it. */
-CredentialProvider *credential_provider_new(KubeConfig *config, CredentialRefreshed *settled,
+CredentialProvider *credential_provider_new(KubeConfig *config, CredentialRefreshed *refreshed,
                                             void *context);
-void credential_provider_free(CredentialProvider *identity);
+void credential_provider_free(CredentialProvider *provider);
 
 /* The credential is valid until the loop's next turn. Returns false if there is none yet;
  * `refreshed` runs when that has changed. */
-bool credential_provider_get(CredentialProvider *identity, Credential *credential);
+bool credential_provider_get(CredentialProvider *provider, Credential *credential);
 
 /* Reports that the server answered 401 to a credential. Returns whether a refresh could yield
  * another. */
-bool credential_provider_invalidate(CredentialProvider *identity, unsigned serial);
+bool credential_provider_invalidate(CredentialProvider *provider, unsigned serial);

@@ -1,35 +1,33 @@
 /* Lists page by page, then watches from the list's version.
  *
- * The server ends each watch after a few seconds, at our request, and the next one resumes on the
- * same connection. That clean end is the heartbeat: a watch that outlives it has gone silent.
- * After any other end the collection is listed again. Resuming would be cheaper, but a server that
- * comes back with an older etcd accepts a watch from the future and then says nothing. */
+ * A watch that the server ends routinely is resumed. After any other end the collection is listed
+ * again. Resuming would be cheaper, but a server that comes back with an older etcd accepts a watch
+ * from a version in its future, and then sends nothing. */
 #include "kube/informer.h"
 
 #include "base/crypto.h"
 #include "base/log.h"
-#include "kube/framing.h"
-#include "kube/list_pager.h"
-#include "kube/store.h"
+#include "kube/etcd_probe.h"
+#include "kube/watcher.h"
 #include "telemetry/metrics.h"
-
-#include <inttypes.h>
 
 enum {
     FIRST_PAGE_TIMEOUT = 15 * SECOND,
     MAX_PAGE_TIMEOUT = 2 * MINUTE,
-    WATCH_SECONDS = 10,
-    WATCH_JITTER_SECONDS = 5,
-    WATCH_GRACE = 7 * SECOND,
-    MIN_WATCH_DURATION = SECOND, /* one that ends sooner counts as a failure */
     FIRST_BACKOFF = 100,
     MAX_BACKOFF = 3 * SECOND,
     ERROR_LOG_INTERVAL = 30 * SECOND,
 };
 
+static const char *const WATCH_END_NAMES[] = {[WATCH_ROUTINE] = "routine",
+                                              [WATCH_EXPIRED] = "expired",
+                                              [WATCH_SILENT] = "silent",
+                                              [WATCH_FAILED] = "failed"};
+
 static Metric lists = {
     .name = "hotpool_informer_lists_total",
-    .help = "Complete lists of a resource. Each after the first follows a broken watch.",
+    .help =
+        "Complete lists of a resource. Each after the first follows a broken watch or a restore.",
     .type = METRIC_COUNTER,
     .labels = {"resource"},
 };
@@ -48,16 +46,12 @@ struct Informer {
     bool denied;
     bool error_logged; /* so the recovery is logged too */
     unsigned failures, slow_lists;
-    Millis current_at, error_logged_at;
-    Timer *pause;
+    unsigned restores_seen; /* the client's count when the last list ended */
+    Millis listed_at, current_at, error_logged_at;
+    Timer *backoff;
     ListPager *pager;
-
-    /* The watch in flight. */
-    KubeCall *call;
-    Framer *framer;
-    Millis headers_at, ends_at;
-    bool stream_failed, expired; /* an event ended it; `stream_error` says why */
-    Error stream_error;
+    Watcher *watcher;
+    EtcdProbe *probe; /* NULL unless the options ask for it */
 };
 
 static const char *name_of(const Informer *informer) {
@@ -66,7 +60,7 @@ static const char *name_of(const Informer *informer) {
 
 static void retry_with_backoff(Informer *informer) {
     Millis pause = backoff_delay(++informer->failures, FIRST_BACKOFF, MAX_BACKOFF);
-    timer_start(informer->pause, pause - random_below((uint32_t)pause / 2));
+    timer_start(informer->backoff, pause - random_below((uint32_t)pause / 2));
 }
 
 static void log_error(Informer *informer, KubeOutcome outcome, const char *cause) {
@@ -94,115 +88,49 @@ static bool accept_denial(Informer *informer, const KubeReply *reply) {
         handlers->denied(handlers->context);
     informer->denied = true;
     informer->listed = false;
-    timer_start(informer->pause, backoff_delay(++informer->failures, SECOND, MINUTE));
+    timer_start(informer->backoff, backoff_delay(++informer->failures, SECOND, MINUTE));
     return true;
 }
 
-static bool on_data(const char *data, size_t size, void *context) {
+static EtcdRestores *restores_of(const Informer *informer) {
+    return kube_client_restores(informer->collection.client);
+}
+
+static void report_restore(void *context) {
+    const Informer *informer = context;
+    EtcdRestores *restores = restores_of(informer);
+    restores->count++;
+    if (restores->noticed)
+        restores->noticed(clock_wall() - informer_staleness(informer), restores->context);
+}
+
+static void list_or_watch(void *context);
+
+static void on_watch_ended(const WatchResult *result, void *context) {
     Informer *informer = context;
-    if (!informer->headers_at)
-        informer->headers_at = clock_steady();
-    informer->stream_failed = !framer_feed(informer->framer, data, size, &informer->stream_error);
-    return !informer->stream_failed;
-}
-
-/* A paused process may read a watch's last bytes long after they were sent. */
-static void note_current(Informer *informer) {
-    informer->current_at = millis_min(clock_steady(), informer->ends_at);
-}
-
-/* Enough to handle an event, unless its object is newer than the cached one. */
-static const JsonFieldMask EVENT_METADATA[] = {
-    {"type", NULL},
-    {"object", JSON_FIELDS({"code", NULL}, {"message", NULL},
-                           {"metadata", JSON_FIELDS({"namespace", NULL}, {"name", NULL},
-                                                    {"uid", NULL}, {"resourceVersion", NULL})})},
-    {NULL, NULL},
-};
-
-/* Most of a shim's events are its own writes, which are in the cache already, so the metadata is
- * parsed first. */
-static Json *parse_event(const Informer *informer, const char *text, size_t size, Error *error) {
-    AUTO(json_free) Json *metadata = json_parse_masked(EVENT_METADATA, text, size, error);
-    Json *object = JSON_AT(metadata, "object");
-    if (!store_can_index(object) || !store_is_newer(&informer->store, object))
-        return TAKE(metadata);
-    return json_parse_masked(
-        JSON_FIELDS({"type", NULL}, {"object", informer->store.handlers.field_mask}), text, size,
-        error);
-}
-
-static bool on_event(const char *text, size_t size, void *context, Error *error) {
-    Informer *informer = context;
-    AUTO(json_free) Json *event = parse_event(informer, text, size, error);
-    if (!event)
-        return false;
-    const char *type = text_or(JSON_STRING(event, "type"), "");
-    Json *object = JSON_AT(event, "object");
-    if (text_equal(type, "ERROR")) {
-        informer->expired = JSON_INT(object, "code") == 410;
-        return FAIL(error, "%s", text_or(JSON_STRING(object, "message"), "an error event"));
-    }
-    if (text_equal(type, "BOOKMARK")) {
-        if (resource_version_of(object) > informer->store.last_version)
-            informer->store.last_version = resource_version_of(object);
-    } else if (store_can_index(object)) {
-        store_apply_event(&informer->store, object, text_equal(type, "DELETED"));
-    } else {
-        return FAIL(error, "an event of type \"%s\" holds no object", type);
-    }
-    note_current(informer);
-    return true;
-}
-
-static void watch(Informer *informer);
-
-static void on_watch_ended(const KubeReply *reply, void *context) {
-    Informer *informer = context;
-    informer->call = NULL;
-    if (accept_denial(informer, reply))
+    informer->current_at = millis_max(informer->current_at, watcher_current_at(informer->watcher));
+    watcher_free(TAKE(informer->watcher));
+    if (accept_denial(informer, &result->reply))
         return;
     informer->denied = false;
-    bool routine = reply->outcome == KUBE_OK && framer_is_complete(informer->framer);
-    bool expired = informer->expired || reply->status == 410;
-    bool healthy =
-        informer->headers_at && clock_steady() - informer->headers_at >= MIN_WATCH_DURATION;
-    const char *reason = expired ? "expired" : reply->timed_out ? "silent" : "failed";
-    metric_add(&restarts, LABELS(name_of(informer), routine ? "routine" : reason), 1);
+    metric_add(&restarts, LABELS(name_of(informer), WATCH_END_NAMES[result->end]), 1);
+    if (result->end == WATCH_SILENT || result->end == WATCH_FAILED)
+        log_error(informer, result->reply.outcome, result->reply.message);
 
-    if (healthy)
+    informer->listed = result->end == WATCH_ROUTINE || result->reply.status == 429;
+    if (result->lasted)
         informer->failures = 0;
-    if (informer->headers_at && !reply->timed_out && !informer->stream_failed &&
-        (healthy || !routine))
-        note_current(informer);
-    if (routine && healthy) {
-        watch(informer);
-        return;
-    }
-    if (!routine && !expired)
-        log_error(informer, reply->outcome,
-                  informer->stream_failed ? informer->stream_error.message : reply->message);
-    informer->listed = routine || reply->status == 429;
-    retry_with_backoff(informer);
-}
-
-static void watch(Informer *informer) {
-    unsigned seconds = WATCH_SECONDS + random_below(WATCH_JITTER_SECONDS + 1);
-    informer->ends_at = clock_steady() + seconds * SECOND;
-    char query[128];
-    TEXT_PRINT(query,
-               "watch=true&allowWatchBookmarks=true&timeoutSeconds=%u&resourceVersion=%" PRIu64,
-               seconds, informer->store.last_version);
-    framer_free(informer->framer);
-    informer->framer = framer_new(FRAMING_WATCH, on_event, informer);
-    informer->headers_at = 0;
-    informer->stream_failed = informer->expired = false;
-    informer->call = collection_read(&informer->collection, query, seconds * SECOND + WATCH_GRACE,
-                                     on_data, on_watch_ended, informer);
+    if (result->lasted && result->end == WATCH_ROUTINE)
+        list_or_watch(informer);
+    else
+        retry_with_backoff(informer);
 }
 
 static void on_item(Json *object, void *context) {
-    store_add_listed(&((Informer *)context)->store, object);
+    Informer *informer = context;
+    if (store_went_back(&informer->store, object))
+        report_restore(informer);
+    store_add_listed(&informer->store, object);
 }
 
 static void on_listed(uint64_t version, const KubeReply *failure, void *context) {
@@ -217,26 +145,31 @@ static void on_listed(uint64_t version, const KubeReply *failure, void *context)
         retry_with_backoff(informer);
         return;
     }
+    if (version < informer->store.last_version)
+        report_restore(informer);
+    informer->restores_seen = restores_of(informer)->count;
     store_end_list(&informer->store, version);
     informer->listed = true;
     informer->unpaged = false;
     informer->slow_lists = 0;
-    informer->current_at = clock_steady();
+    informer->listed_at = informer->current_at = clock_steady();
     metric_add(&lists, LABELS(name_of(informer)), 1);
     if (informer->error_logged)
         LOG_INFO("listed after failures", "resource", name_of(informer));
     informer->error_logged = false;
-    watch(informer);
+    list_or_watch(informer);
     if (informer->store.handlers.listed)
         informer->store.handlers.listed(informer->store.handlers.context);
 }
 
 static void list_or_watch(void *context) {
     Informer *informer = context;
-    if (informer->listed) {
-        watch(informer);
+    if (informer->listed && informer->restores_seen == restores_of(informer)->count) {
+        informer->watcher =
+            watcher_start(&informer->collection, &informer->store, on_watch_ended, informer);
         return;
     }
+    informer->listed = false;
     store_begin_list(&informer->store);
     const ListPagerOptions options = {
         .unpaged = informer->unpaged,
@@ -256,7 +189,10 @@ Informer *informer_new(KubeClient *client, const InformerOptions *options) {
         collection_selectors(options->label_selector, options->field_selector)};
     Informer *informer = NEW(Informer, .collection = collection, .store.handlers = *options,
                              .error_logged_at = -NEVER);
-    informer->pause = timer_new(list_or_watch, informer);
+    informer->backoff = timer_new(list_or_watch, informer);
+    if (options->probes_etcd)
+        informer->probe = etcd_probe_new(&informer->collection, &informer->store.last_version,
+                                         report_restore, informer);
     metric_declare(&restarts, LABELS(name_of(informer), "silent"));
     metric_declare(&restarts, LABELS(name_of(informer), "failed"));
     list_or_watch(informer);
@@ -266,11 +202,11 @@ Informer *informer_new(KubeClient *client, const InformerOptions *options) {
 void informer_free(Informer *informer) {
     if (!informer)
         return;
-    kube_call_cancel(informer->call);
+    etcd_probe_free(informer->probe);
+    watcher_free(informer->watcher);
     list_pager_free(informer->pager);
     store_clear(&informer->store);
-    framer_free(informer->framer);
-    timer_free(informer->pause);
+    timer_free(informer->backoff);
     free(informer->collection.namespace);
     free(informer->collection.selectors);
     free(informer);
@@ -281,11 +217,21 @@ void *informer_get(const Informer *informer, const char *namespace, const char *
 }
 
 bool informer_synced(const Informer *informer) {
-    return informer->current_at != 0;
+    return informer->listed_at != 0;
 }
 
 Millis informer_staleness(const Informer *informer) {
-    return informer_synced(informer) ? clock_steady() - informer->current_at : NEVER;
+    if (!informer_synced(informer))
+        return NEVER;
+    Millis current_at = millis_max(informer->current_at, watcher_current_at(informer->watcher));
+    if (informer->probe)
+        current_at = millis_min(
+            current_at, millis_max(informer->listed_at, etcd_probe_healthy_at(informer->probe)));
+    return clock_steady() - current_at;
+}
+
+uint64_t informer_last_version(const Informer *informer) {
+    return informer->store.last_version;
 }
 
 void informer_overlay(Informer *informer, Json *object) {

@@ -14,8 +14,9 @@ typedef struct InformerOptions {
     const char *namespace; /* NULL means all */
     const char *label_selector;
     const char *field_selector;
-    const JsonFieldMask
-        *field_mask; /* what `updated` reads, and the metadata named there; NULL means all */
+    /* What `updated` reads, and the metadata named there; NULL means all. */
+    const JsonFieldMask *field_mask;
+    bool probes_etcd; /* reads from etcd every 10 s, and counts as stale while that fails */
 
     /* Copies what it needs from a new or changed object. `value` is what it returned for the same
      * UID before, or NULL. It may return NULL. An object that replaces another of the same name is
@@ -49,6 +50,9 @@ bool informer_synced(const Informer *informer);
 /* How long ago the table was last known to be current: 0 to 20 s or so while the watch works,
  * counted from the moment that it broke otherwise, and NEVER before the first list. */
 Millis informer_staleness(const Informer *informer);
+
+/* The resourceVersion up to which it has seen every change. */
+uint64_t informer_last_version(const Informer *informer);
 
 /* Overlays the table with an object that a write or a read returned, by calling `updated` now. It
  * is ignored unless it is newer than both the table's entry and the watch's position, so it cannot

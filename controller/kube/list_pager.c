@@ -13,17 +13,17 @@ enum {
 };
 
 typedef struct Page {
-    ListPager *listing;
+    ListPager *pager;
     KubeCall *call; /* NULL while the page is not in use */
     Framer *framer;
-    bool begun, followed, faulty;
-    Error fault;
+    bool begun, continue_noted, stream_failed;
+    Error stream_error;
 } Page;
 
 struct ListPager {
     const Collection *collection;
     ListPagerOptions options;
-    char *token; /* of a page that is known, but not yet asked for */
+    char *continue_token; /* of a page that is known, but not yet asked for */
     Page pages[PAGES_IN_FLIGHT];
 };
 
@@ -38,67 +38,60 @@ char *collection_selectors(const char *labels, const char *fields) {
     return text_format("%s%s", by_label, by_field);
 }
 
-KubeCall *collection_read(const Collection *collection, const char *query, Millis timeout,
-                          HttpData *data, KubeDone *done, void *context) {
-    AUTO(free) char *whole = text_format("%s%s", query, collection->selectors);
-    const KubeRequest request = {
-        .resource = collection->resource,
-        .namespace = collection->namespace,
-        .query = whole,
-        .priority = KUBE_PRIORITY_INFORMER,
-        .timeout = timeout,
-        .data = data,
-        .done = done,
-        .context = context,
-    };
+KubeCall *collection_read(const Collection *collection, KubeRequest request) {
+    AUTO(free) char *query = text_format("%s%s", request.query, collection->selectors);
+    request.query = query;
+    request.resource = collection->resource;
+    request.namespace = collection->namespace;
+    request.priority = KUBE_PRIORITY_INFORMER;
     return kube_call(collection->client, &request);
 }
 
 /* Asks for the next page if there is room. Returns whether any page is in flight. */
-static bool advance(ListPager *listing);
+static bool fetch_next_page(ListPager *pager);
 
-static void follow(Page *page, Json *envelope) {
-    const char *token = text_or(JSON_STRING(envelope, "metadata", "continue"), NULL);
-    if (token && !page->followed) {
-        page->followed = true;
-        text_replace(&page->listing->token, token);
+static void note_continue_token(Page *page, Json *envelope) {
+    const char *continue_token = text_or(JSON_STRING(envelope, "metadata", "continue"), NULL);
+    if (continue_token && !page->continue_noted) {
+        page->continue_noted = true;
+        text_replace(&page->pager->continue_token, continue_token);
     }
 }
 
 /* One unreadable object must not keep all the others out. */
 static bool on_item(const char *text, size_t size, void *context, Error *error) {
     Page *page = context;
-    ListPager *listing = page->listing;
+    ListPager *pager = page->pager;
     if (!page->begun) {
         page->begun = true;
         AUTO(json_free) Json *head = framer_envelope(page->framer, error);
-        follow(page, head);
-        advance(listing);
+        note_continue_token(page, head);
+        fetch_next_page(pager);
     }
     AUTO(json_free)
-    Json *object = json_parse_masked(listing->options.field_mask, text, size, error);
+    Json *object = json_parse_masked(pager->options.field_mask, text, size, error);
     if (store_can_index(object))
-        listing->options.item(object, listing->options.context);
+        pager->options.item(object, pager->options.context);
     else
         LOG_WARN("passing over an unreadable object", "resource",
-                 listing->collection->resource->plural, "error",
+                 pager->collection->resource->plural, "error",
                  object ? "it has no name, UID or version" : error->message);
     return true;
 }
 
 static bool on_data(const char *data, size_t size, void *context) {
     Page *page = context;
-    page->faulty = !framer_feed(page->framer, data, size, &page->fault);
-    return !page->faulty;
+    page->stream_failed = !framer_feed(page->framer, data, size, &page->stream_error);
+    return !page->stream_failed;
 }
 
 static void on_page(const KubeReply *reply, void *context) {
     Page *page = context;
-    ListPager *listing = page->listing;
+    ListPager *pager = page->pager;
     page->call = NULL;
-    Error error = page->fault;
+    Error error = page->stream_error;
     KubeReply failure = *reply;
-    if (page->faulty)
+    if (page->stream_failed)
         failure.message = error.message;
     else if (reply->outcome == KUBE_OK)
         failure.message = "the answer is not a whole Kubernetes list";
@@ -106,47 +99,51 @@ static void on_page(const KubeReply *reply, void *context) {
     bool whole = reply->outcome == KUBE_OK && framer_is_complete(page->framer);
     AUTO(json_free) Json *envelope = whole ? framer_envelope(page->framer, &error) : NULL;
     uint64_t version = resource_version_of(envelope);
-    follow(page, envelope);
-    if (!version || !advance(listing))
-        listing->options.done(version, &failure, listing->options.context);
+    note_continue_token(page, envelope);
+    if (!version || !fetch_next_page(pager))
+        pager->options.done(version, &failure, pager->options.context);
 }
 
-static void page_start(Page *page, ListPager *listing) {
-    AUTO(free) char *token = TAKE(listing->token);
-    AUTO(free) char *escaped = url_escape(token);
+static void page_start(Page *page, ListPager *pager) {
+    AUTO(free) char *continue_token = TAKE(pager->continue_token);
+    AUTO(free) char *escaped = url_escape(continue_token);
     AUTO(free)
-    char *query = text_format("limit=%d%s%s", listing->options.unpaged ? 0 : PAGE_SIZE,
-                              *token ? "&continue=" : "", escaped);
+    char *query = text_format("limit=%d%s%s", pager->options.unpaged ? 0 : PAGE_SIZE,
+                              *continue_token ? "&continue=" : "", escaped);
     framer_free(page->framer);
-    *page = (Page){.listing = listing, .framer = framer_new(FRAMING_LIST, on_item, page)};
-    page->call = collection_read(listing->collection, query, listing->options.page_timeout, on_data,
-                                 on_page, page);
+    *page = (Page){.pager = pager, .framer = framer_new(FRAMING_LIST, on_item, page)};
+    page->call =
+        collection_read(pager->collection, (KubeRequest){.query = query,
+                                                         .timeout = pager->options.page_timeout,
+                                                         .data = on_data,
+                                                         .done = on_page,
+                                                         .context = page});
 }
 
-static bool advance(ListPager *listing) {
+static bool fetch_next_page(ListPager *pager) {
     bool busy = false;
-    for (Page *page = listing->pages; page < listing->pages + PAGES_IN_FLIGHT; page++) {
-        if (listing->token && !page->call)
-            page_start(page, listing);
+    for (Page *page = pager->pages; page < pager->pages + PAGES_IN_FLIGHT; page++) {
+        if (pager->continue_token && !page->call)
+            page_start(page, pager);
         busy = busy || page->call;
     }
     return busy;
 }
 
 ListPager *list_pager_start(const Collection *collection, const ListPagerOptions *options) {
-    ListPager *listing =
-        NEW(ListPager, .collection = collection, .options = *options, .token = text_copy(""));
-    advance(listing);
-    return listing;
+    ListPager *pager = NEW(ListPager, .collection = collection, .options = *options,
+                           .continue_token = text_copy(""));
+    fetch_next_page(pager);
+    return pager;
 }
 
-void list_pager_free(ListPager *listing) {
-    if (!listing)
+void list_pager_free(ListPager *pager) {
+    if (!pager)
         return;
-    for (Page *page = listing->pages; page < listing->pages + PAGES_IN_FLIGHT; page++) {
+    for (Page *page = pager->pages; page < pager->pages + PAGES_IN_FLIGHT; page++) {
         kube_call_cancel(page->call);
         framer_free(page->framer);
     }
-    free(listing->token);
-    free(listing);
+    free(pager->continue_token);
+    free(pager);
 }

@@ -13,9 +13,9 @@ typedef struct Collection {
 /* The selectors as the end of a query string. Each may be NULL. */
 char *collection_selectors(const char *labels, const char *fields);
 
-/* Starts a list or a watch, whose answer goes to `data`. */
-KubeCall *collection_read(const Collection *collection, const char *query, Millis timeout,
-                          HttpData *data, KubeDone *done, void *context);
+/* Starts a list or a watch. The request's resource, namespace, selectors and priority are filled
+ * in. */
+KubeCall *collection_read(const Collection *collection, KubeRequest request);
 
 typedef struct ListPager ListPager;
 

@@ -92,6 +92,15 @@ void store_begin_list(Store *store) {
     store->list_count++;
 }
 
+bool store_went_back(const Store *store, Json *object) {
+    const StoreEntry *entry = find(store, key_of_object(object));
+    uint64_t version = resource_version_of(object);
+    if (entry && entry->last_overlaid == store->list_count) /* it may be newer than the list */
+        return false;
+    return has_uid(entry, uid_of(object)) ? version < entry->version
+                                          : version <= store->last_version;
+}
+
 void store_add_listed(Store *store, Json *object) {
     StoreEntry *entry = find(store, key_of_object(object));
     uint64_t version = resource_version_of(object);
@@ -163,6 +172,7 @@ void *store_get(const Store *store, const char *namespace, const char *name) {
 }
 
 void store_clear(Store *store) {
+    store->last_version = 0;
     StoreEntry *entry, *next;
     HASH_ITER(hh, store->entries, entry, next)
         drop(store, entry);

@@ -13,6 +13,10 @@ typedef struct Store {
 /* Whether an object has the metadata that the functions below rely on. */
 bool store_can_index(Json *object);
 
+/* Whether an object of the present list shows that etcd was restored from a backup: it is older
+ * than the cached one, or it is back after its deletion. Ask before store_add_listed(). */
+bool store_went_back(const Store *store, Json *object);
+
 void store_begin_list(Store *store);
 void store_add_listed(Store *store, Json *object);
 void store_end_list(Store *store, uint64_t version);

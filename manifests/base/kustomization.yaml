@@ -12,5 +12,6 @@ resources:
   - shim.yaml
   - shim-rbac.yaml
   - shim-policy.yaml
+  - flow-control.yaml
   - client-rbac.yaml
   - plugin-rbac.yaml

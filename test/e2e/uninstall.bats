@@ -25,7 +25,8 @@ setup_file() {
 }
 
 leftovers() {
-    for kind in namespaces crds clusterroles clusterrolebindings validatingadmissionpolic{ies,ybindings}; do
+    for kind in namespaces crds clusterroles clusterrolebindings validatingadmissionpolic{ies,ybindings} \
+        flowschemas prioritylevelconfigurations; do
         kubectl get "$kind" -o name | grep hotpool
     done
     k get configmaps,secrets,leases -o name | grep hotpool

@@ -2,6 +2,7 @@
 #include "support/proxy.h"
 
 SUITE(faulty_watches);
+SUITE(quiet_shim);
 
 static void acquire_many(const Server *shim, Session sessions[], size_t count) {
     Call **calls = scratch_keep(memory_zeroed(count, sizeof *calls), free);
@@ -67,6 +68,21 @@ Test(faulty_watches, whose_first_list_is_slow_cost_no_worker) {
     ASSERT_COUNT(proxy_count(proxy, "create", "pods") + proxy_count(proxy, "delete", "pods"), 0);
     ASSERT_COUNT(status_count(ORGS, "acme", "hot"), 100);
     ASSERT_COUNT(status_count(ORGS, "acme", "hotIdle"), 100);
+}
+
+Test(quiet_shim, stays_ready_without_a_leader_for_one_read_in_ten_seconds) {
+    pool_create_hookless(IMAGE_EMPTY, NULL);
+    org_create("acme", NULL);
+    park(servers_start(), "acme", 1, NULL);
+    server_stop(servers_first());
+    FaultProxy *proxy = proxy_start();
+    Server *shim = shim_start(&proxy->through);
+    size_t lists = proxy_count(proxy, "list", NULL);
+    Millis since = clock_steady();
+    CONSISTENTLY(35 * SECOND, org_is(shim, "acme", "RUNNING"));
+    size_t probes = proxy_count(proxy, NULL, NULL) - proxy_count(proxy, "watch", NULL) - lists;
+    ASSERT_COUNT(json_count(proxy_calls(proxy, "list", "pods", "etcd-probe")), probes);
+    cr_assert_leq((Millis)probes, (clock_steady() - since) / (10 * SECOND) + 1);
 }
 
 Test(faulty_watches, make_a_shim_unavailable_after_30_s_out_of_touch) {

@@ -118,6 +118,39 @@ Test(store, does_not_revive_an_object_forgotten_during_a_list) {
     ASSERT_TEXT(story, "-a@10 ");
 }
 
+Test(store, knows_a_restore_by_an_older_version_or_by_an_object_that_is_back) {
+    store_apply_event(&store, pod("a", 12), false);
+    store_begin_list(&store);
+    cr_assert(store_went_back(&store, pod("a", 11)));
+    cr_assert(store_went_back(&store, pod("predecessor", 5)));
+    store_apply_event(&store, pod("a", 13), true);
+    cr_assert(store_went_back(&store, pod("a", 12)));
+}
+
+Test(store, knows_a_restore_by_an_own_write_that_the_watch_never_brought) {
+    store_overlay(&store, pod("a", 15));
+    store_begin_list(&store);
+    cr_assert(store_went_back(&store, pod("a", 10)));
+}
+
+Test(store, takes_no_ordinary_list_for_a_restore) {
+    store_mark_deleted(&store, NULL, "pod", "a");
+    store_begin_list(&store);
+    cr_assert_not(store_went_back(&store, pod("a", 10)));
+    cr_assert_not(store_went_back(&store, pod("a", 11)));
+    cr_assert_not(store_went_back(&store, pod("successor", 11)));
+    store_overlay(&store, pod("a", 25));
+    cr_assert_not(store_went_back(&store, pod("a", 10)));
+    store_overlay(&store, pod("successor", 30));
+    cr_assert_not(store_went_back(&store, pod("a", 10)));
+}
+
+Test(store, takes_no_list_for_a_restore_once_it_has_been_cleared) {
+    store_clear(&store);
+    store_begin_list(&store);
+    cr_assert_not(store_went_back(&store, pod("a", 10)));
+}
+
 Test(store, follows_versions_that_go_backwards) {
     store_overlay(&store, pod("a", 50));
     store_mark_deleted(&store, NULL, "pod", "a");
