@@ -22,6 +22,10 @@
 #
 # `stop` is a crash (SIGKILL), and `start` returns once the part is ready; start etcd first.
 #
+#   hack/cluster.sh snapshot|restore etcd
+#
+# saves a backup of etcd, or stops etcd and replaces its data with the last backup.
+#
 #   BUILD     where hotpool-node and the workers' programs are (default: build)
 #   TMPDIR    where the folder goes (default: /dev/shm, which spares etcd the disk)
 set -euo pipefail
@@ -156,6 +160,21 @@ stop() {
     flock "$dir/$1.lock" true
 }
 
+# The etcdctl that came with etcd.
+etcdctl() {
+    ETCDCTL_API=3 "$(dirname "$(realpath "$(command -v etcd)")")/etcdctl" "$@"
+}
+
+snapshot() {
+    etcdctl --endpoints "$(<"$dir/etcd.url")" snapshot save "$dir/etcd.snapshot"
+}
+
+restore() {
+    stop etcd
+    rm -rf "$dir/etcd"
+    etcdctl snapshot restore "$dir/etcd.snapshot" --data-dir "$dir/etcd"
+}
+
 tear_down() {
     local part
     [[ -d $dir ]] || return 0
@@ -241,6 +260,10 @@ disturb() {
         restart) stop "$part" && start "$part" ;;
         pause) signal "$part" STOP ;;
         resume) signal "$part" CONT ;;
+        snapshot | restore)
+            [[ $part == etcd ]] || die "$1 works only on etcd"
+            "$1"
+            ;;
         esac
     done
 }
@@ -249,7 +272,7 @@ disturb() {
 
 case ${1:-} in
 run) run "${@:2}" ;;
-stop | start | restart | pause | resume) disturb "$@" ;;
+stop | start | restart | pause | resume | snapshot | restore) disturb "$@" ;;
 tear-down) [[ ! -e $dir/lock ]] || tear_down ;;
 *) sed -n '2,/^set /s/^# \?//p' "$self" >&2 && exit 2 ;;
 esac

@@ -139,7 +139,7 @@ download_releases() {
     archive=etcd-$etcd_release-linux-$arch
     sum=$(fetch "$etcd_mirror/$etcd_release/SHA256SUMS" | grep -F "$archive.tar.gz" | cut -c 1-64)
     download "$etcd_mirror/$etcd_release/$archive.tar.gz" "$sum" "$1/etcd.tar.gz"
-    tar -xzf "$1/etcd.tar.gz" -C "$1" --no-same-owner --strip-components 1 "$archive/etcd"
+    tar -xzf "$1/etcd.tar.gz" -C "$1" --no-same-owner --strip-components 1 "$archive"/etcd{,ctl}
     rm "$1/etcd.tar.gz"
 }
 

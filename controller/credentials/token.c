@@ -21,13 +21,16 @@ static const char *const PURPOSES[] = {
 struct TokenKey {
     EVP_PKEY *key;
     char *public_pem;
+    TokenKeyId id;
 };
 
 DEFINE_AUTO(EVP_MD_CTX, EVP_MD_CTX_free)
 
 static TokenKey *token_key_new(EVP_PKEY *key, Error *error) {
-    if (key && EVP_PKEY_is_a(key, "ED25519"))
-        return NEW(TokenKey, .key = key, .public_pem = pem_of_public_key(key));
+    if (key && EVP_PKEY_is_a(key, "ED25519")) {
+        char *pem = pem_of_public_key(key);
+        return NEW(TokenKey, .key = key, .public_pem = pem, .id = token_key_id_of(pem));
+    }
     if (key)
         TEXT_PRINT(error->message, "expected an Ed25519 key, not %s", EVP_PKEY_get0_type_name(key));
     EVP_PKEY_free(key);
@@ -57,6 +60,20 @@ char *token_key_generate_pem(void) {
 
 const char *token_key_public_pem(const TokenKey *key) {
     return key->public_pem;
+}
+
+char *token_key_private_pem(const TokenKey *key) {
+    return pem_of_private_key(key->key);
+}
+
+const TokenKeyId *token_key_id(const TokenKey *key) {
+    return &key->id;
+}
+
+TokenKeyId token_key_id_of(const char *public_pem) {
+    TokenKeyId id;
+    TEXT_SET(id.text, sha256_hex(public_pem).text);
+    return id;
 }
 
 char *token_sign(const TokenKey *key, const char *pod_uid, const TokenClaims *claims) {

@@ -30,6 +30,16 @@ char *token_key_generate_pem(void);
 /* What workers get as HOTPOOL_PUBLIC_KEY. It lives as long as the key. */
 const char *token_key_public_pem(const TokenKey *key);
 
+char *token_key_private_pem(const TokenKey *key);
+
+/* Names a key by the hash of its public PEM. Empty for none. */
+typedef struct TokenKeyId {
+    char text[17];
+} TokenKeyId;
+
+const TokenKeyId *token_key_id(const TokenKey *key);
+TokenKeyId token_key_id_of(const char *public_pem);
+
 char *token_sign(const TokenKey *key, const char *pod_uid, const TokenClaims *claims);
 
 /* Checks the signature, the audience and the expiry. The caller checks the purpose and the epoch.

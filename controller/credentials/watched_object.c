@@ -26,7 +26,7 @@ struct WatchedObject {
 
     KubeCall *write;
     unsigned failures;
-    bool backing_off;
+    bool synced;
     bool namespace_gone;
 };
 
@@ -36,7 +36,7 @@ static bool is_secret(const WatchedObject *watched) {
 
 static void notify(void *context) {
     WatchedObject *watched = context;
-    watched->backing_off = false;
+    watched->synced = informer_synced(watched->informer);
     watched->changed(watched->context);
 }
 
@@ -106,8 +106,12 @@ void watched_object_free(WatchedObject *watched) {
     free(watched);
 }
 
+bool watched_object_synced(const WatchedObject *watched) {
+    return watched->synced;
+}
+
 bool watched_object_writable(const WatchedObject *watched) {
-    return informer_synced(watched->informer) && !watched->write && !watched->backing_off;
+    return watched->synced && !watched->write && !timer_running(watched->notify);
 }
 
 bool watched_object_exists(const WatchedObject *watched) {
@@ -126,6 +130,10 @@ const char *watched_object_text(const WatchedObject *watched, const char *entry)
     return text_or(JSON_STRING(watched->entries, entry), NULL);
 }
 
+Json *watched_object_entries(const WatchedObject *watched) {
+    return watched->entries ? json_sorted(watched->entries) : json_empty_object();
+}
+
 static const char *kind_of(const WatchedObject *watched) {
     return is_secret(watched) ? "Secret" : "ConfigMap";
 }
@@ -135,7 +143,7 @@ static void on_written(const KubeReply *reply, void *context) {
     watched->write = NULL;
     watched->namespace_gone = reply->outcome == KUBE_NOT_FOUND;
     if (reply->outcome == KUBE_OK) {
-        LOG_INFO("credentials written", "kind", kind_of(watched), "namespace", watched->namespace,
+        LOG_INFO("object written", "kind", kind_of(watched), "namespace", watched->namespace,
                  "name", watched->name);
         watched->failures = 0;
         informer_overlay(watched->informer, reply->object);
@@ -143,16 +151,15 @@ static void on_written(const KubeReply *reply, void *context) {
         return;
     }
     LOG_AT(reply->outcome == KUBE_CONFLICT ? LOG_LEVEL_DEBUG : LOG_LEVEL_WARN,
-           "cannot write credentials", "kind", kind_of(watched), "namespace", watched->namespace,
-           "name", watched->name, "error", reply->message);
-    watched->backing_off = true;
+           "cannot write an object; retrying", "kind", kind_of(watched), "namespace",
+           watched->namespace, "name", watched->name, "error", reply->message);
     timer_start(watched->notify, backoff_delay(++watched->failures, SECOND / 4, 30 * SECOND));
 }
 
 static Json *encode_entries(Json *entries) {
     Json *data = json_empty_object();
     json_object_object_foreach(entries, key, value) {
-        const char *text = json_as_string(value);
+        const char *text = text_or(json_as_string(value), "");
         AUTO(free) char *encoded = base64_encode(text, strlen(text), BASE64_STANDARD);
         json_set(data, key, json_string(encoded));
     }

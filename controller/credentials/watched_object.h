@@ -6,6 +6,7 @@
 #include "kube/client.h"
 
 #define SIGNING_KEY_SECRET "hotpool-signing-key"
+#define KEYRING_SECRET "hotpool-keyring"
 #define SERVING_SECRET "hotpool-shim-tls"
 #define AUTHORITY_SECRET "hotpool-ca"
 #define AUTHORITY_CONFIG_MAP "hotpool-ca"
@@ -28,7 +29,10 @@ WatchedObject *watched_object_new(KubeClient *client, const KubeResource *resour
                                   void *context);
 void watched_object_free(WatchedObject *watched);
 
-/* Whether its first list is complete, and no write is in flight or backing off. */
+/* Whether its first list is complete, and `changed` has begun to run for it. */
+bool watched_object_synced(const WatchedObject *watched);
+
+/* Whether it is synced, `changed` is not due to run, and no write is in flight or backing off. */
 bool watched_object_writable(const WatchedObject *watched);
 bool watched_object_exists(const WatchedObject *watched);
 bool watched_object_namespace_gone(const WatchedObject *watched);
@@ -38,6 +42,9 @@ bool watched_object_is_issued(const WatchedObject *watched);
 
 /* The decoded text of an entry, or NULL. */
 const char *watched_object_text(const WatchedObject *watched, const char *entry);
+
+/* A copy of all entries, as an object of strings. */
+Json *watched_object_entries(const WatchedObject *watched);
 
 /* Sets the entries, an object of strings that is taken over. The write fails unless the object is
  * still as it was last seen, or is still missing. */

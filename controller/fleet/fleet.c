@@ -1,5 +1,6 @@
 #include "fleet/fleet_private.h"
 
+#include "fleet/revision_bump.h"
 #include "fleet/write.h"
 #include "model/keys.h"
 #include "model/org_index.h"
@@ -10,7 +11,10 @@ const KubeResource KUBE_REQUESTS = {"/apis/" HOTPOOL_API_VERSION, "workerrequest
 
 void fleet_resolve_org(Fleet *fleet, Org *org) {
     const TokenKey *key = fleet_key(fleet);
-    org_resolve(org, key ? token_key_public_pem(key) : NULL);
+    const char *restored_at = text_or(restore_marker_value(fleet->restore_marker), "");
+    AUTO(free)
+    char *salt = key ? text_format("%s%s", token_key_public_pem(key), restored_at) : NULL;
+    org_resolve(org, salt);
     if (fleet->synced && fleet->listener->org_changed)
         fleet->listener->org_changed(org, fleet->context);
 }
@@ -20,13 +24,27 @@ static void settle_all(Fleet *fleet) {
         fleet_resolve_org(fleet, org);
 }
 
+static void on_restore_noticed(Millis not_before, void *context) {
+    restore_marker_record(((Fleet *)context)->restore_marker, not_before);
+}
+
+static void check_for_revision_bump(const Worker *worker, void *context) {
+    const Fleet *fleet = context;
+    uint64_t revision = informer_last_version(fleet->informers[KIND_POD]);
+    if (revision_was_bumped_since(worker, revision, clock_wall()))
+        restore_marker_record(fleet->restore_marker, worker->lifecycle.since);
+}
+
 /* The first lists arrive in any order, so nothing is put together before all are in. */
 static void on_listed(void *context) {
     Fleet *fleet = context;
     for (Kind kind = 0; kind <= KIND_POD; kind++)
         if (!informer_synced(fleet->informers[kind]))
             return;
-    if (fleet->synced || !keyring_synced(fleet->keyring))
+    if (!keyring_synced(fleet->keyring) || !restore_marker_synced(fleet->restore_marker))
+        return;
+    fleet_tables_visit_workers(&fleet->tables, check_for_revision_bump, fleet);
+    if (fleet->synced)
         return;
     for (Org *org = fleet->tables.orgs; org; org = org->hh.next)
         org_reindex_workers(org);
@@ -36,7 +54,7 @@ static void on_listed(void *context) {
         fleet->listener->synced(fleet->context);
 }
 
-static void on_key_changed(void *context) {
+static void on_key_or_marker_changed(void *context) {
     Fleet *fleet = context;
     if (fleet->synced)
         settle_all(fleet);
@@ -80,7 +98,12 @@ Fleet *fleet_new(const FleetOptions *options) {
                        .context = options->context);
     worker_write_declare_metrics();
     fleet->sweep = timer_new(sweep, fleet);
-    fleet->keyring = keyring_new(fleet->kube, options->system_namespace, on_key_changed, fleet);
+    fleet->keyring =
+        keyring_new(fleet->kube, options->system_namespace, on_key_or_marker_changed, fleet);
+    fleet->restore_marker =
+        restore_marker_new(fleet->kube, options->system_namespace, on_key_or_marker_changed, fleet);
+    kube_client_restores(fleet->kube)->noticed = on_restore_noticed;
+    kube_client_restores(fleet->kube)->context = fleet;
     for (Kind kind = 0; kind <= KIND_POD; kind++) {
         InformerOptions intake = FLEET_INTAKE[kind];
         intake.namespace = options->namespace;
@@ -100,6 +123,8 @@ void fleet_free(Fleet *fleet) {
     sweep(fleet);
     timer_free(fleet->sweep);
     keyring_free(fleet->keyring);
+    kube_client_restores(fleet->kube)->noticed = NULL;
+    restore_marker_free(fleet->restore_marker);
     free(fleet);
 }
 
@@ -112,7 +137,7 @@ bool fleet_synced(const Fleet *fleet) {
 }
 
 Millis fleet_silence(const Fleet *fleet) {
-    Millis silence = fleet->synced ? 0 : NEVER;
+    Millis silence = fleet->synced && !restore_marker_pending(fleet->restore_marker) ? 0 : NEVER;
     for (Kind kind = 0; kind <= KIND_POD; kind++)
         silence = millis_max(silence, informer_staleness(fleet->informers[kind]));
     return silence;

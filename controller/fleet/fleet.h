@@ -39,11 +39,23 @@ void fleet_free(Fleet *fleet);
 KubeClient *fleet_kube(const Fleet *fleet);
 bool fleet_synced(const Fleet *fleet);
 
-/* How long ago the picture was last known to be current. */
+/* How long ago the picture was last known to be current. NEVER while a restore of etcd is yet to be
+ * recorded. */
 Millis fleet_silence(const Fleet *fleet);
 
-/* NULL until the controller has made one. Do not keep it past this turn of the loop. */
+/* The key for new workers; NULL until the controller has made one. Do not keep it past this turn of
+ * the loop. */
 const TokenKey *fleet_key(const Fleet *fleet);
+
+/* The key to sign a worker's tokens with: the one that it trusts, even if that has been replaced.
+ * Never NULL if fleet_can_sign(). */
+const TokenKey *fleet_worker_key(const Fleet *fleet, const Worker *worker);
+bool fleet_can_sign(const Fleet *fleet);
+
+/* For the leader: keeps the keys that the workers of its namespace, or of all, trust in the
+ * keyring. */
+void fleet_start_saving_keys(Fleet *fleet, const char *namespace);
+void fleet_stop_saving_keys(Fleet *fleet);
 
 /* Any update may free a worker or a request, and any turn of the loop a pool or an org. So keep
  * keys and names, not pointers. */

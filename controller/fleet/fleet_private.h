@@ -3,6 +3,7 @@
 
 #include "credentials/keyring.h"
 #include "fleet/fleet.h"
+#include "fleet/restore_marker.h"
 #include "fleet/tables.h"
 
 typedef enum Kind {
@@ -24,6 +25,7 @@ struct Fleet {
 
     Informer *informers[KINDS];
     Keyring *keyring;
+    RestoreMarker *restore_marker;
     Timer *sweep;
     FleetTables tables;
 };

@@ -12,7 +12,7 @@ HttpCall *hook_call(const Fleet *fleet, const Worker *worker, TokenPurpose purpo
 
     const TokenClaims claims = {purpose, worker->lifecycle.epoch,
                                 clock_wall() + timeouts.whole + CLOCK_ALLOWANCE};
-    AUTO(free) char *token = token_sign(fleet_key(fleet), worker->uid.text, &claims);
+    AUTO(free) char *token = token_sign(fleet_worker_key(fleet, worker), worker->uid.text, &claims);
     AUTO(free) char *authorization = text_format("Authorization: Bearer %s", token);
     AUTO(json_free)
     Json *body =

@@ -60,6 +60,17 @@ Org *fleet_tables_ensure_org(FleetTables *tables, OrgReference reference) {
     return org;
 }
 
+void fleet_tables_visit_workers(const FleetTables *tables,
+                                void (*visit)(const Worker *worker, void *context), void *context) {
+    for (const Org *org = tables->orgs; org; org = org->hh.next) {
+        for (int state = 0; state < WORKER_STATES; state++)
+            WORKERS_FOREACH(worker, org, state)
+                visit(worker, context);
+        for (const Worker *worker = org->unowned_workers; worker; worker = worker->next)
+            visit(worker, context);
+    }
+}
+
 void fleet_tables_remove_pool(FleetTables *tables, Pool *pool) {
     HASH_DEL(tables->pools, pool);
     pool_free(pool);

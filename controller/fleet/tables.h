@@ -24,6 +24,10 @@ Org *fleet_tables_find_org(const FleetTables *tables, OrgReference reference);
 Pool *fleet_tables_ensure_pool(FleetTables *tables, Json *pool);
 Org *fleet_tables_ensure_org(FleetTables *tables, OrgReference reference);
 
+/* Visits every worker, unowned ones too. */
+void fleet_tables_visit_workers(const FleetTables *tables,
+                                void (*visit)(const Worker *worker, void *context), void *context);
+
 /* These free it too. An org must have no workers or requests left, and a pool no orgs. */
 void fleet_tables_remove_pool(FleetTables *tables, Pool *pool);
 void fleet_tables_remove_org(FleetTables *tables, Org *org);

@@ -99,11 +99,11 @@ void org_decode(Org *org, Json *object, Millis now) {
         org->active_at = now;
 }
 
-void org_resolve(Org *org, const char *public_key) {
+void org_resolve(Org *org, const char *salt) {
     const Pool *pool = org->pool;
     bool usable =
-        org->exists && pool->exists && !org->spec.problem && !pool->spec.problem && public_key;
-    org->version = usable ? version_alias_resolve(org, public_key) : (Version){""};
+        org->exists && pool->exists && !org->spec.problem && !pool->spec.problem && salt;
+    org->version = usable ? version_alias_resolve(org, salt) : (Version){""};
     org->profile = profile_or(org->spec.profile, pool->spec.profile);
     org->ttl = org->spec.ttl == TTL_INHERITED ? pool->spec.ttl : org->spec.ttl;
 }

@@ -85,9 +85,10 @@ void org_free(Org *org);
 /* Takes in the resource, or with NULL its absence. Call org_resolve() next. */
 void org_decode(Org *org, Json *object, Millis now);
 
-/* Lays the spec over the pool's to get the version, the profile and the TTL. `public_key` is NULL
- * while there is none. */
-void org_resolve(Org *org, const char *public_key);
+/* Lays the spec over the pool's to get the version, the profile and the TTL. `salt` is what the
+ * version depends on outside the pool and the org: the public key, followed by the time of etcd's
+ * last restore if there was one. It is NULL while there is no key. */
+void org_resolve(Org *org, const char *salt);
 
 static inline bool org_has_version(const Org *org) {
     return org->version.text[0];

@@ -28,6 +28,7 @@ const JsonFieldMask WORKER_FIELD_MASK[] = {
     {"spec", JSON_FIELDS(ALL("nodeName"),
                      {"initContainers", JSON_FIELDS(CONTAINER_SPEC)},
                      {"containers", JSON_FIELDS(CONTAINER_SPEC, ALL("resources"),
+                                            {"env", JSON_FIELDS(ALL("name"), ALL("value"))},
                                             {"ports", JSON_FIELDS(ALL("containerPort"))})})},
     {"status", JSON_FIELDS(ALL("phase"), ALL("reason"), ALL("message"), ALL("podIP"),
                        ALL("nominatedNodeName"),
@@ -77,6 +78,11 @@ static void decode_identity(Worker *worker, Json *metadata) {
     text_replace(&worker->reset_hook, valid_hook(JSON_STRING(annotations, ANNOTATION_RESET)));
 }
 
+static TokenKeyId decode_key_id(Json *container) {
+    Json *variable = json_find(JSON_AT(container, "env"), "name", "HOTPOOL_PUBLIC_KEY");
+    return token_key_id_of(text_or(JSON_STRING(variable, "value"), ""));
+}
+
 void worker_decode(Worker *worker, Json *pod, Millis now) {
     Json *metadata = JSON_AT(pod, "metadata");
     if (!worker->seen_at) {
@@ -94,6 +100,8 @@ void worker_decode(Worker *worker, Json *pod, Millis now) {
 
     const char *name = text_or(JSON_STRING(metadata, "annotations", ANNOTATION_CONTAINER), "");
     Json *container = json_find(JSON_AT(pod, "spec", "containers"), "name", name);
+    if (!worker->key_id.text[0])
+        worker->key_id = decode_key_id(container);
     Json *resources = JSON_AT(container, "resources");
     worker->port = (uint16_t)JSON_INT(json_item(JSON_AT(container, "ports"), 0), "containerPort");
     worker->probe_delay = probes_longest_delay(JSON_AT(pod, "spec"));

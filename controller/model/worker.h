@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json_mask.h"
+#include "credentials/token.h"
 #include "model/cordon.h"
 #include "model/lifecycle.h"
 #include "model/owners.h"
@@ -23,6 +24,7 @@ typedef struct Worker {
     Owners owners;
     uint64_t revision;
     Version version;
+    TokenKeyId key_id; /* of its HOTPOOL_PUBLIC_KEY */
     Profile profile;
     Millis created; /* at the latest: Kubernetes keeps whole seconds */
     char *node;     /* NULL until it is scheduled */

@@ -20,10 +20,12 @@ static void on_gained(void *context) {
     Controller *controller = context;
     controller->leader = leader_new(controller->fleet, controller->elector, controller->namespace,
                                     controller->system_namespace);
+    fleet_start_saving_keys(controller->fleet, controller->namespace);
 }
 
 static void on_lost(void *context) {
     Controller *controller = context;
+    fleet_stop_saving_keys(controller->fleet);
     leader_free(TAKE(controller->leader));
 }
 

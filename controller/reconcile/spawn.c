@@ -194,6 +194,7 @@ void spawn_start(Leader *leader, Org *org, const WorkerRequest *request, Profile
     Spawn *spawn = NEW(Spawn, .leader = leader,
                        .key = text_format("%s/%s", org->pool->namespace, worker->name),
                        .pod = pod_build(worker, token_key_public_pem(fleet_key(leader->fleet))));
+    worker->key_id = *token_key_id(fleet_key(leader->fleet));
     spawn->stand_in = TAKE(worker);
     spawn->pause = timer_new(send_create, spawn);
     org_add_worker(org, spawn->stand_in);

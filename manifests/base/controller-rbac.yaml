@@ -62,11 +62,11 @@ rules:
     verbs: [create]
   - apiGroups: [""]
     resources: [secrets]
-    resourceNames: [hotpool-signing-key, hotpool-shim-tls, hotpool-ca]
+    resourceNames: [hotpool-signing-key, hotpool-keyring, hotpool-shim-tls, hotpool-ca]
     verbs: [list, watch, create, patch]
   - apiGroups: [""]
     resources: [configmaps]
-    resourceNames: [hotpool-ca]
+    resourceNames: [hotpool-ca, hotpool-restore]
     verbs: [list, watch, create, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

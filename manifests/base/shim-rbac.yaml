@@ -59,8 +59,13 @@ metadata:
 rules:
   - apiGroups: [""]
     resources: [secrets]
-    resourceNames: [hotpool-signing-key, hotpool-shim-tls]
+    resourceNames: [hotpool-signing-key, hotpool-keyring, hotpool-shim-tls]
     verbs: [list, watch]
+  # A shim may be the only server to notice that etcd was restored.
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [hotpool-restore]
+    verbs: [list, watch, create, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

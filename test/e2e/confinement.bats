@@ -66,11 +66,11 @@ patch_metadata() {
     says 'only pods that a WorkerPool or a WorkerSet owns' patch_metadata "$FOREIGN" '{"annotations": {"hotpool.dev/ttl": "1s"}}'
 }
 
-@test "the shim can read its own two Secrets and no other, and write none" {
+@test "the shim can read its own three Secrets and no other, and write none" {
     k create secret generic hotpool-signing-key
     says 'cannot list' as_shim get secrets --field-selector metadata.name=hotpool-signing-key
 
-    for name in hotpool-signing-key hotpool-shim-tls; do
+    for name in hotpool-signing-key hotpool-keyring hotpool-shim-tls; do
         is "secret/$name" system "$AS_SHIM" get secrets --field-selector "metadata.name=$name" -o name
         says '^no' system "$AS_SHIM" auth can-i patch "secret/$name"
     done

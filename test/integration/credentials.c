@@ -173,7 +173,7 @@ Test(credentials, a_secret_that_is_supplied_while_the_controller_writes_its_own_
     const char *key = kept(token_key_generate_pem());
     api_create(SECRETS, SIGNING_KEY_SECRET, str("{'data': {'key.pem': '%s'}}", encoded(key)));
     proxy_heal(proxy);
-    EVENTUALLY(contains(server_log(controller), "cannot write credentials"));
+    EVENTUALLY(contains(server_log(controller), "cannot write an object"));
     ASSERT_TEXT(secret_entry(SIGNING_KEY_SECRET, SIGNING_KEY_ENTRY), key);
 }
 

@@ -20,7 +20,8 @@ static const char MAKE_MACHINE_AND_MIRROR[] =
     "for name in kube-apiserver kube-controller-manager kubectl; do\n"
     "  echo \"echo I am $name\" >$bin/$name; sha256sum <$bin/$name | cut -c 1-64 "
     ">$bin/$name.sha256; done\n"
-    "echo 'echo I am etcd' >$etcd/etcd; chmod +x $etcd/etcd; tar -czf v3.5.21/$etcd.tar.gz $etcd\n"
+    "echo 'echo I am etcd' >$etcd/etcd; chmod +x $etcd/etcd; touch $etcd/etcdctl\n"
+    "tar -czf v3.5.21/$etcd.tar.gz $etcd\n"
     "cd v3.5.21; sha256sum *.gz >SHA256SUMS";
 
 static size_t downloads;

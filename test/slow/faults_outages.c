@@ -57,6 +57,7 @@ Test(outage, longer_than_a_lease_costs_only_the_sessions_that_nobody_renews) {
     EVENTUALLY_WITHIN(2 * PATIENCE, renews(shim, kept) && worker_gone(abandoned));
     cr_assert(worker_is(kept.worker, "hot"));
     release(shim, kept);
+    cr_assert_null(api_get(CONFIG_MAPS, "hotpool-restore"));
 }
 
 /* Calls hang instead of failing, and whatever was sent meanwhile lands when the server thaws. */
