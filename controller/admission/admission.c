@@ -114,7 +114,7 @@ Refusal admission_outage(const Admission *admission) {
         return refusal_new(REFUSAL_UNAVAILABLE, NULL, "this shim has not loaded its caches yet");
     if (fleet_silence(admission->fleet) > TRUST_LIMIT)
         return refusal_new(REFUSAL_UNAVAILABLE, NULL,
-                           "this shim is out of touch with the API server");
+                           "this shim is out of touch with the API server or with etcd");
     return NO_REFUSAL;
 }
 

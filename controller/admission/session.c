@@ -38,7 +38,7 @@ static void start(const SessionCall *wanted, const Org *org, const char *session
     SessionId id;
     if (!session_id_parse(session, org, &id)) {
         caller_refuse(wanted->caller, org, session_not_found(org->name));
-    } else if (!fleet_key(wanted->admission->fleet)) {
+    } else if (!fleet_can_sign(wanted->admission->fleet)) {
         caller_refuse(wanted->caller, org,
                       refusal_new(REFUSAL_UNAVAILABLE, NULL, "this shim has no signing key yet"));
     } else {

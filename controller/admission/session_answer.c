@@ -3,7 +3,7 @@
 char *session_token_new(const Admission *admission, const Worker *worker,
                         const WorkerLifecycle *lifecycle) {
     const TokenClaims claims = {TOKEN_SESSION, lifecycle->epoch, lifecycle->deadline};
-    return token_sign(fleet_key(admission->fleet), worker->uid.text, &claims);
+    return token_sign(fleet_worker_key(admission->fleet, worker), worker->uid.text, &claims);
 }
 
 Refusal session_not_found(const char *org) {
