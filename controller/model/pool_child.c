@@ -1,14 +1,12 @@
 #include "model/pool_child.h"
 
 #include "base/crypto.h"
+#include "model/headroom.h"
 #include "model/keys.h"
 #include "model/pod.h"
+#include "model/protect_sessions.h"
 
 #include <inttypes.h>
-
-enum {
-    UNPRIVILEGED_USER = 65535
-};
 
 const char *pool_child_label(PoolChildKind kind) {
     return kind == POOL_CHILD_BUDGET ? LABEL_PROTECTS : LABEL_HEADROOM;
@@ -37,6 +35,7 @@ void pool_child_decode(PoolChild *child, Json *object, Millis now) {
     child->owners = owners_decode(metadata);
     child->slot = slot_of(child->name, text_or(pool, ""), child->kind);
     child->created = field_instant(metadata, "creationTimestamp");
+    child->priority = JSON_INT(object, "spec", "priority");
     TEXT_SET(child->digest.text,
              edited ? "" : JSON_STRING(metadata, "annotations", ANNOTATION_DIGEST));
     /* Its containers are restarted, so only the pod as a whole can end. */
@@ -50,73 +49,12 @@ void pool_child_clear(PoolChild *child) {
     free(child->pod_status.message);
 }
 
-/* An eviction matches the pod's labels as they are at that instant, so a claim is covered by its
- * own write. The budget's status lags, but this one can never be met, and so allows nothing however
- * stale it is. That also holds unready workers, which a budget that is met would let go. A
- * percentage or maxUnavailable would need a scale subresource on the pool. */
-static Json *budget_spec(const Pool *pool) {
-    Json *labels = JSON_OBJECT({LABEL_POOL, json_string(pool->name)},
-                               {LABEL_STATE, json_string(worker_state_name(WORKER_HOT))});
-    return JSON_OBJECT({"selector", JSON_OBJECT({"matchLabels", labels})},
-                       {"minAvailable", json_int(INT32_MAX)});
-}
-
-static void copy_field(Json *target, Json *source, const char *key) {
-    if (JSON_AT(source, key))
-        json_set(target, key, json_object_get(JSON_AT(source, key)));
-}
-
-static Json *idle_container(const Pool *pool, Json *original) {
-    Json *resources = json_empty_object();
-    copy_field(resources, JSON_AT(original, "resources"), "requests");
-    copy_field(resources, JSON_AT(original, "resources"), "limits");
-    Json *confinement =
-        JSON_OBJECT({"allowPrivilegeEscalation", json_boolean(false)},
-                    {"readOnlyRootFilesystem", json_boolean(true)},
-                    {"capabilities", JSON_OBJECT({"drop", JSON_ARRAY(json_string("ALL"))})});
-    return JSON_OBJECT({"name", json_string(JSON_STRING(original, "name"))},
-                       {"image", json_string(pool->spec.headroom.image)}, {"resources", resources},
-                       {"securityContext", confinement});
-}
-
-/* One for the worker and for each sidecar, so that one placeholder makes room for one worker. */
-static Json *idle_containers(const Pool *pool, Json *worker) {
-    Json *containers = JSON_AT(worker, "containers"), *inits = JSON_AT(worker, "initContainers");
-    Json *idle = json_empty_array();
-    JSON_FOREACH(container, containers)
-        json_append(idle, idle_container(pool, container));
-    JSON_FOREACH(container, inits)
-        if (text_equal(JSON_STRING(container, "restartPolicy"), "Always"))
-            json_append(idle, idle_container(pool, container));
-    return idle;
-}
-
-static Json *placeholder_spec(const Pool *pool, Json *worker) {
-    static const char *const INHERITED[] = {
-        "affinity",         "nodeSelector",  "tolerations", "topologySpreadConstraints",
-        "runtimeClassName", "schedulerName", "resources",   "serviceAccountName",
-        "imagePullSecrets"};
-    int64_t user = JSON_INT(worker, "securityContext", "runAsUser");
-    Json *confinement =
-        JSON_OBJECT({"runAsNonRoot", json_boolean(true)},
-                    {"runAsUser", json_int(user ? user : UNPRIVILEGED_USER)},
-                    {"seccompProfile", JSON_OBJECT({"type", json_string("RuntimeDefault")})});
-    Json *spec =
-        JSON_OBJECT({"containers", idle_containers(pool, worker)}, {"securityContext", confinement},
-                    {"priorityClassName", json_string(pool->spec.headroom.priority_class)},
-                    {"terminationGracePeriodSeconds", json_int(0)},
-                    {"automountServiceAccountToken", json_boolean(false)},
-                    {"enableServiceLinks", json_boolean(false)});
-    for (size_t i = 0; i < COUNT_OF(INHERITED); i++)
-        copy_field(spec, worker, INHERITED[i]);
-    return spec;
-}
-
 /* The workers' priority counts too, since placeholders are only created if theirs is lower. */
 static Json *build_spec(const Pool *pool, PoolChildKind kind, Version *digest) {
     AUTO(json_free) Json *sample = kind == POOL_CHILD_BUDGET ? NULL : pod_build_sample(pool);
     Json *worker = JSON_AT(sample, "spec");
-    Json *spec = worker ? placeholder_spec(pool, worker) : budget_spec(pool);
+    Json *spec =
+        worker ? headroom_placeholder_spec(pool, sample) : protect_sessions_budget_spec(pool);
     AUTO(json_free) Json *sorted = json_sorted(spec);
     const char *priority = text_or(JSON_STRING(worker, "priorityClassName"), "");
     TEXT_SET(digest->text, SHA256_OF(json_text(sorted), priority).text);

@@ -21,6 +21,7 @@ typedef struct PoolChild {
     int64_t slot; /* that its name stands for, or -1 */
     Version digest;
     Millis created;
+    int64_t priority;
     PodStatus pod_status; /* a budget is always ready */
     struct PoolChild *prev, *next;
 } PoolChild;

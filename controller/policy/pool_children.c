@@ -1,26 +1,23 @@
 #include "policy/pool_children.h"
 
-/* A node that rejects each placeholder at once must not be sent the next at once. */
-#define SHORTEST_LIFE (10 * SECOND)
+#include "policy/headroom.h"
+#include "policy/protect_sessions.h"
 
-/* A pool that is being deleted still has sessions to protect, but starts no more workers. */
-static int64_t count_wanted(const Pool *pool, PoolChildKind kind) {
-    if (kind == POOL_CHILD_BUDGET)
-        return pool->spec.protect_sessions;
-    return pool->meta.deleting || pool->spec.problem ? 0 : pool->spec.headroom.slots;
-}
-
-static bool has_ended(ChildPlan *plan, const PoolChild *child, Millis now) {
-    if (!child->pod_status.exited)
-        return false;
-    Millis due = child->created + SHORTEST_LIFE;
+static bool is_spent(ChildPlan *plan, const PoolChild *child, int64_t worker_priority, Millis now) {
+    Millis due = child->kind == POOL_CHILD_PLACEHOLDER
+                     ? headroom_replace_from(child, worker_priority)
+                     : NEVER;
     if (now < due)
         plan->review_at = millis_min(plan->review_at, due);
     return now >= due;
 }
 
-ChildPlan child_plan(const Pool *pool, PoolChildKind kind, const PoolChild *children, Millis now) {
-    ChildPlan plan = {.wanted = count_wanted(pool, kind), .vacant = -1, .review_at = NEVER};
+ChildPlan child_plan(const Pool *pool, PoolChildKind kind, const PoolChild *children,
+                     int64_t worker_priority, Millis now) {
+    ChildPlan plan = {.wanted = kind == POOL_CHILD_BUDGET ? protect_sessions_wanted(pool)
+                                                          : headroom_wanted(pool),
+                      .vacant = -1,
+                      .review_at = NEVER};
     if (!plan.wanted && !children)
         return plan;
 
@@ -35,7 +32,7 @@ ChildPlan child_plan(const Pool *pool, PoolChildKind kind, const PoolChild *chil
         if (child->pod_status.terminating || (!owned && !in_slot))
             continue;
         if (!owned || !in_slot || !text_equal(child->digest.text, digest.text) ||
-            has_ended(&plan, child, now))
+            is_spent(&plan, child, worker_priority, now))
             plan.unwanted = child;
         else if (child->pod_status.ready && !child->pod_status.exited)
             plan.ready++;

@@ -13,5 +13,7 @@ typedef struct ChildPlan {
     Millis review_at;
 } ChildPlan;
 
-/* `children` lists those of this kind that bear the pool's name. */
-ChildPlan child_plan(const Pool *pool, PoolChildKind kind, const PoolChild *children, Millis now);
+/* `children` lists those of this kind that bear the pool's name. The priority may be
+ * PRIORITY_UNKNOWN. */
+ChildPlan child_plan(const Pool *pool, PoolChildKind kind, const PoolChild *children,
+                     int64_t worker_priority, Millis now);

@@ -85,7 +85,7 @@ typedef struct LeaderPoolState {
     int64_t checked_generation; /* whose template last got a verdict */
     TemplateVerdict verdict;
     char *rejection;         /* why the template was not accepted, or NULL */
-    int64_t worker_priority; /* as that check showed it; UNLIMITED if it did not */
+    int64_t worker_priority; /* as a dry run showed it, or PRIORITY_UNKNOWN */
 
     LeaderChildState children[POOL_CHILD_KINDS];
 } LeaderPoolState;

@@ -1,12 +1,12 @@
-/* A placeholder that outranked the workers would preempt them, sessions and all. Only the API
- * server knows what a priority class is worth, so each run of creates begins with a dry run. */
 #include "reconcile/pool_children.h"
 
+#include "reconcile/headroom.h"
 #include "reconcile/retried_write.h"
 
 #include <inttypes.h>
 
-static bool note_trouble(Pool *pool, PoolChildKind kind, const char *reason, const char *message) {
+bool children_note_trouble(Pool *pool, PoolChildKind kind, const char *reason,
+                           const char *message) {
     LeaderChildState *state = &leader_pool_state(pool)->children[kind];
     if (!text_equal(state->trouble, message))
         retry_log(pool->namespace, NULL, kind == POOL_CHILD_BUDGET ? "protectSessions" : "headroom",
@@ -16,39 +16,19 @@ static bool note_trouble(Pool *pool, PoolChildKind kind, const char *reason, con
     return false;
 }
 
-static bool on_dry_run(Leader *leader, WriteTarget target, int64_t generation,
-                       const KubeReply *reply) {
-    (void)leader;
-    LeaderPoolState *state = leader_pool_state(target.pool);
-    if (reply->outcome != KUBE_OK)
-        return note_trouble(target.pool, POOL_CHILD_PLACEHOLDER, "CreateFailed", reply->message);
-    int64_t priority = JSON_INT(reply->object, "spec", "priority");
-    if (priority < state->worker_priority) {
-        state->children[POOL_CHILD_PLACEHOLDER].dry_run_generation = generation;
-        return true;
-    }
-    AUTO(free)
-    char *message =
-        text_format("headroom.priorityClassName \"%s\" has the value %" PRId64
-                    ", which must be below the workers' priority of %" PRId64,
-                    text_or(JSON_STRING(reply->object, "spec", "priorityClassName"), ""), priority,
-                    state->worker_priority);
-    return note_trouble(target.pool, POOL_CHILD_PLACEHOLDER, "PriorityTooHigh", message);
-}
-
 static bool on_written(Leader *leader, Pool *pool, PoolChildKind kind, const KubeReply *reply) {
     LeaderChildState *state = &leader_pool_state(pool)->children[kind];
     if (state->deleting.text[0]) {
         if (reply->outcome != KUBE_OK && reply->outcome != KUBE_NOT_FOUND &&
             reply->outcome != KUBE_CONFLICT)
-            return note_trouble(pool, kind, "DeleteFailed", reply->message);
+            return children_note_trouble(pool, kind, "DeleteFailed", reply->message);
         for (PoolChild *child = child_cache_list(leader->child_cache, pool, kind); child;
              child = child->next)
             child->pod_status.terminating |= text_equal(child->uid.text, state->deleting.text);
     } else if (reply->outcome == KUBE_OK) {
         child_cache_offer(leader->child_cache, kind, reply->object);
     } else {
-        return note_trouble(pool, kind, "CreateFailed", reply->message);
+        return children_note_trouble(pool, kind, "CreateFailed", reply->message);
     }
     free(TAKE(state->trouble));
     return true;
@@ -75,7 +55,9 @@ static const struct {
 };
 
 static void delete_child(Leader *leader, Pool *pool, const PoolChild *child) {
-    leader_pool_state(pool)->children[child->kind].deleting = child->uid;
+    LeaderChildState *state = &leader_pool_state(pool)->children[child->kind];
+    state->deleting = child->uid;
+    state->dry_run_generation = 0;
     AUTO(json_free) Json *options = deletion_encode(&child->uid);
     retried_write_start(leader, (WriteTarget){pool, NULL}, KINDS[child->kind].write,
                         (KubeRequest){.verb = KUBE_DELETE,
@@ -86,24 +68,19 @@ static void delete_child(Leader *leader, Pool *pool, const PoolChild *child) {
 }
 
 static void create_child(Leader *leader, Pool *pool, PoolChildKind kind, int64_t slot) {
-    LeaderChildState *state = &leader_pool_state(pool)->children[kind];
-    bool dry_run =
-        kind == POOL_CHILD_PLACEHOLDER && state->dry_run_generation != pool->meta.generation;
-    /* The template's check tells the workers' priority, and has the pool reviewed again. */
-    if (dry_run && leader_pool_state(pool)->checked_generation != pool->meta.generation)
-        return;
-    state->deleting = (Uid){""};
     AUTO(json_free) Json *object = pool_child_build(pool, kind, slot);
-    retried_write_start(leader, (WriteTarget){pool, NULL}, KINDS[kind].write,
-                        (KubeRequest){.verb = KUBE_CREATE,
-                                      .resource = child_cache_resource(kind),
-                                      .query = dry_run ? "dryRun=All" : NULL,
-                                      .body = object},
-                        dry_run ? on_dry_run : KINDS[kind].written);
+    if (kind == POOL_CHILD_PLACEHOLDER && !headroom_prepare_create(leader, pool, object))
+        return;
+    leader_pool_state(pool)->children[kind].deleting = (Uid){""};
+    retried_write_start(
+        leader, (WriteTarget){pool, NULL}, KINDS[kind].write,
+        (KubeRequest){.verb = KUBE_CREATE, .resource = child_cache_resource(kind), .body = object},
+        KINDS[kind].written);
 }
 
-ChildPlan children_plan(const Leader *leader, const Pool *pool, PoolChildKind kind) {
-    return child_plan(pool, kind, child_cache_list(leader->child_cache, pool, kind), clock_wall());
+ChildPlan children_plan(const Leader *leader, Pool *pool, PoolChildKind kind) {
+    return child_plan(pool, kind, child_cache_list(leader->child_cache, pool, kind),
+                      headroom_worker_priority(pool), clock_wall());
 }
 
 void children_reconcile(Leader *leader, Pool *pool, PoolChildKind kind) {

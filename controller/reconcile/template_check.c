@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "model/keys.h"
 #include "model/pod.h"
+#include "policy/headroom.h"
 #include "reconcile/status.h"
 
 static TemplateVerdict judge_resources(Json *pod, Error *problem) {
@@ -48,7 +49,8 @@ static bool on_template_checked(Leader *leader, WriteTarget target, int64_t gene
     state->verdict = verdict;
     state->checked_generation = generation;
     state->worker_priority =
-        reply->object ? JSON_INT(reply->object, "spec", "priority") : UNLIMITED;
+        reply->outcome == KUBE_OK ? JSON_INT(reply->object, "spec", "priority") : PRIORITY_UNKNOWN;
+    state->children[POOL_CHILD_PLACEHOLDER].dry_run_generation = 0;
     return verdict == TEMPLATE_ACCEPTED;
 }
 

@@ -134,6 +134,42 @@ Test(headroom, is_never_created_at_a_priority_that_workers_could_not_preempt) {
     EVENTUALLY(placeholders() == 0 && contains(complaint(), "workers' priority of 10"));
 }
 
+/* A quota that is full for the workers alone. */
+static void start_with_full_quota(int placeholder_priority) {
+    const char *class = class_of(7);
+    api_create(QUOTAS, "full",
+               str("{'spec': {'hard': {'pods': '0'}, 'scopeSelector': {'matchExpressions': [{"
+                   " 'scopeName': 'PriorityClass', 'operator': 'In', 'values': ['%s']}]}}}",
+                   class));
+    EVENTUALLY(JSON_AT(api_get(QUOTAS, "full"), "status", "used"));
+    pool_create_hookless(IMAGE_EMPTY, str("{%s, 'template': {'spec': {'priorityClassName': '%s'}}}",
+                                          headroom_of(1, class_of(placeholder_priority)), class));
+    controller_start(NULL);
+    EVENTUALLY(contains(complaint(), "exceeded quota: full"));
+    ASSERT_COUNT(placeholders(), 0);
+    cr_assert(condition(POOLS, POOL, "Ready", "True"));
+    api_delete(QUOTAS, "full");
+}
+
+Test(headroom, waits_while_a_full_quota_hides_the_workers_priority) {
+    start_with_full_quota(10);
+    EVENTUALLY(contains(complaint(), "must be below the workers' priority of 7"));
+    ASSERT_COUNT(placeholders(), 0);
+}
+
+Test(headroom, comes_once_the_quota_has_room_without_an_edit) {
+    start_with_full_quota(-5);
+    EVENTUALLY(condition(POOLS, POOL, "HeadroomReady", "True"));
+}
+
+Test(headroom, never_outranks_the_workers_of_a_rejected_template) {
+    pool_create_hookless(IMAGE_EMPTY, str("{%s, 'template': {'spec': {'dnsPolicy': 'Sometimes'}}}",
+                                          headroom_of(1, class_of(10))));
+    controller_start(NULL);
+    EVENTUALLY(contains(complaint(), "must be below the workers' priority of 0"));
+    ASSERT_COUNT(placeholders(), 0);
+}
+
 Test(headroom, says_what_is_missing_and_recovers) {
     const char *class = str("%s--5", test_namespace());
     pool_create_hookless(IMAGE_EMPTY, str("{%s}", headroom_of(1, class)));

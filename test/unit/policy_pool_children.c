@@ -1,4 +1,5 @@
 /* A pool's disruption budget and placeholders. */
+#include "policy/headroom.h"
 #include "policy/pool_children.h"
 #include "scene.h"
 
@@ -17,7 +18,7 @@ static PoolChild sound(PoolChildKind kind, int64_t slot) {
 }
 
 static ChildPlan plan_for(PoolChildKind kind, const PoolChild *children) {
-    return child_plan(scene.pool, kind, children, scene.at.now);
+    return child_plan(scene.pool, kind, children, PRIORITY_UNKNOWN, scene.at.now);
 }
 
 Test(plan, wants_nothing_unless_asked) {
@@ -50,6 +51,16 @@ Test(plan, does_not_replace_a_placeholder_that_died_at_birth_right_away) {
     cr_assert(!early.unwanted && early.vacant < 0);
     scene.at.now = early.review_at;
     cr_assert(plan_for(POOL_CHILD_PLACEHOLDER, &placeholder).unwanted == &placeholder);
+}
+
+Test(plan, removes_a_placeholder_that_workers_turn_out_not_to_outrank) {
+    scene_pool(HEADROOM(1));
+    PoolChild placeholder = sound(POOL_CHILD_PLACEHOLDER, 0);
+    placeholder.priority = 10;
+    cr_assert_null(plan_for(POOL_CHILD_PLACEHOLDER, &placeholder).unwanted);
+    cr_assert_null(
+        child_plan(scene.pool, placeholder.kind, &placeholder, 11, scene.at.now).unwanted);
+    cr_assert(child_plan(scene.pool, placeholder.kind, &placeholder, 10, scene.at.now).unwanted);
 }
 
 /* Each bit of `present` is a slot that has a placeholder, and each of `stale` an outdated one. */
