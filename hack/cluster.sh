@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # A throw-away Kubernetes on loopback that needs neither root nor a container engine.
 #
-#   hack/cluster.sh run [--node processes|empty|none] [--no-crds] COMMAND [ARG...]
+#   hack/cluster.sh run [--node processes|empty|none] [--no-crds] [--crds DIR] [--programs DIR] COMMAND [ARG...]
 #
 # starts etcd, kube-apiserver, kube-controller-manager and the stand-in node (hack/node), installs
 # the CRDs, runs COMMAND and exits with its status. The cluster then goes, even if this script is
 # killed. With `--node empty` pods become Ready without a process; with `none` they stay Pending.
+# --crds and --programs take the CRDs and the workers' programs from elsewhere, such as an old release.
 #
 # COMMAND gets a matching kubectl on PATH, an administrator's $KUBECONFIG, and $HOTPOOL_CLUSTER, a
 # folder that holds:
@@ -110,7 +111,7 @@ define_parts() {
         --secure-port 0 --leader-elect=false --kube-api-qps 500 --kube-api-burst 1000 \
         --controllers garbagecollector,disruption,namespace,resourcequota,serviceaccount,clusterrole-aggregation
     define node "$build/hotpool-node" --kubeconfig "$dir/kubeconfig" --mode "$1" \
-        --programs "$build" --logs "$dir/pods"
+        --programs "$(realpath -m "${2:-$build}")" --logs "$dir/pods"
 }
 
 # A part holds a lock for as long as it lives. Unlike its process id, that cannot pass to a stranger.
@@ -199,7 +200,7 @@ create_folder() {
 
 install_crds() {
     local count
-    count=$(kubectl create -f "$root/crds" | wc -l)
+    count=$(kubectl create -f "$1" | wc -l)
     until [[ $(kubectl get --raw /apis/hotpool.dev/v1alpha1 2>/dev/null |
         jq '[.resources[].kind] | unique | length') == "$count" ]]; do
         is_running apiserver || die "the API server ended while the CRDs were being installed"
@@ -221,11 +222,13 @@ run_command() {
 }
 
 run() {
-    local node=processes crds=true
+    local node=processes crds=$root/crds programs=""
     while [[ ${1:-} == -* ]]; do
         case $1 in
         --node) node=${2:-} && shift ;;
-        --no-crds) crds=false ;;
+        --no-crds) crds="" ;;
+        --crds) crds=${2:-} && shift ;;
+        --programs) programs=${2:-} && shift ;;
         --) shift && break ;;
         *) die "unknown option $1" ;;
         esac
@@ -237,11 +240,11 @@ run() {
 
     "$root/hack/setup.sh" cluster
     create_folder
-    define_parts "$node"
+    define_parts "$node" "$programs"
     write_credentials
     start etcd
     start apiserver
-    ! $crds || install_crds
+    [[ -z $crds ]] || install_crds "$crds"
     start controller-manager # after the CRDs, or its garbage collector takes 30 s to learn of them
     [[ $node == none ]] || start node
     run_command "$@"

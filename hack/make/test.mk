@@ -1,7 +1,7 @@
 # Each folder of test/ named here links into one Criterion program, $(BUILD)/test-<folder>.
 # FILTER='suite/*' picks tests; JOBS is how many run at once; TEST_FLAGS goes to Criterion.
 
-SUITES := unit integration slow
+SUITES := unit integration slow upgrade
 JOBS ?= 6
 CRITERION = $(if $(FILTER),--filter '$(FILTER)') $(TEST_FLAGS)
 

@@ -54,11 +54,9 @@ static Session acquire_guarded(const Server *shim) {
     return session;
 }
 
-/* The collector has dealt with an object once it has taken the pool from its owners. */
 static void assert_outlives_the_collector(const Server *shim, Session busy) {
-    EVENTUALLY(!owner_of(PODS, busy.worker, "WorkerPool") &&
-               !owner_of(BUDGETS, BUDGET, "WorkerPool"));
-    cr_assert(runs_under_a_controller(busy));
+    await_garbage_collector(POOLS, POOL);
+    CONSISTENTLY(SECOND, runs_under_a_controller(busy));
     ASSERT_STATUS(try_renew(shim, busy), 200);
     ASSERT_CONTAINS(ASSERT_STATUS(worker_evict(busy.worker), 429)->text, BUDGET);
 }

@@ -84,6 +84,12 @@ void org_edit(const char *name, const char *changes) {
     servers_catch_up(ORGS, name);
 }
 
+void await_garbage_collector(TestKind kind, const char *name) {
+    const char *finalizers;
+    EVENTUALLY((finalizers = json_text(JSON_AT(api_get(kind, name), "metadata", "finalizers"))) &&
+               !contains(finalizers, "foregroundDeletion") && !contains(finalizers, "orphan"));
+}
+
 int64_t status_count(TestKind kind, const char *name, const char *field) {
     Json *count = JSON_AT(api_get(kind, name), "status", field);
     return count ? json_as_int(count) : -1;

@@ -37,6 +37,10 @@ Json *pool_create_hookless(const char *image, const char *changes);
 /* Waits until the servers that run have seen an object as it is now. */
 void servers_catch_up(TestKind kind, const char *name);
 
+/* Waits until the garbage collector has taken its finalizer off an object that is being deleted. It
+ * has set about the object's dependents by then. */
+void await_garbage_collector(TestKind kind, const char *name);
+
 /* A count in a pool's or an org's status; -1 if it is absent. */
 int64_t status_count(TestKind kind, const char *name, const char *field);
 const char *status_text(TestKind kind, const char *name, const char *field);

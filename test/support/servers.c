@@ -41,11 +41,12 @@ static const char **append(const char **next, const char *const *words) {
 
 static void launch(Server *server) {
     const char *role = server->is_shim ? "shim" : "controller";
+    const char *name = str("hotpool-%s", role), *folder = server->options.programs;
     const char *words[MAX_WORDS] = {0};
     const char **next =
         append(words, server->options.limit ? WORDS("prlimit", server->options.limit) : NULL);
     next =
-        append(next, WORDS(program(str("hotpool-%s", role)), "--kubeconfig",
+        append(next, WORDS(folder ? str("%s/%s", folder, name) : program(name), "--kubeconfig",
                            text_or(server->options.kubeconfig, cluster_path("kubeconfig")),
                            "--namespace", test_namespace(), "--system-namespace", test_namespace(),
                            "--health-listen", "127.0.0.1:0", "--log-level", "debug"));

@@ -8,6 +8,7 @@ typedef struct ServerOptions {
     const char *kubeconfig;   /* the administrator's if NULL */
     const char *const *flags; /* WORDS(...); they override the harness's, such as `--auth none` */
     const char *limit;        /* an option of prlimit(1), such as "--nofile=256" */
+    const char *programs;     /* the folder of another build */
     bool unready;             /* do not wait for /readyz */
 } ServerOptions;
 
