@@ -34,7 +34,8 @@ void seed_pool(bool hooks, const char *args) {
     api_create(POOLS, POOL, json_text(pool));
 
     Server *controller = bench_controller_start();
-    EVENTUALLY(api_get(SECRETS, "hotpool-signing-key") && api_get(SECRETS, "hotpool-shim-tls"));
+    EVENTUALLY(api_get(SECRETS, "hotpool-signing-key") && api_get(SECRETS, "hotpool-shim-tls") &&
+               api_get(WORKER_SETS, POOL));
     server_stop(controller);
 }
 
@@ -76,6 +77,8 @@ static void park_when_ready(Worker *worker, bool gone, void *context) {
 }
 
 Json *worker_pod(const Fleet *fleet, Org *org, const char *name) {
+    if (!org->pool->worker_set.text[0])
+        org->pool->worker_set = uid_of(JSON_STRING(api_get(WORKER_SETS, POOL), "metadata", "uid"));
     AUTO(free) char *own_name = text_copy(name);
     const Worker worker = {
         .org = org,
