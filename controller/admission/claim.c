@@ -30,7 +30,7 @@ struct Claim {
     SessionId id;
     SessionSource source;
     bool floor_hit;
-    RequestName request; /* that the worker was started for */
+    RequestName request; /* that it fulfils */
     WorkerWrite *write;
     WorkerLifecycle lifecycle; /* once the write has landed */
     Timer *signing;
@@ -77,7 +77,7 @@ static void deliver(Claim *claim, const Worker *worker) {
     const Org *org = claim->queue->org;
     OwnRequest *request = pending_request_find(claim->queue, &claim->request);
     if (request)
-        pending_request_fulfil(request);
+        pending_request_fulfil(request, claim->source == SOURCE_PARKED);
     if (!worker || worker_is_leaving(worker) || !worker->ip ||
         !session_id_is_on(&claim->id, worker))
         return;
@@ -109,14 +109,14 @@ static void on_written(const WriteResult *result, void *context) {
     claim_free(claim);
 }
 
-void claim_start(Waiter *waiter, Worker *worker) {
+void claim_start(Waiter *waiter, Worker *worker, const OwnRequest *request) {
     OrgQueue *queue = waiter->queue;
     Millis now = clock_wall();
     bool parked = worker->lifecycle.state == WORKER_HOT_IDLE;
     Claim *claim = NEW(Claim, .queue = queue, .waiter = waiter, .id = session_id_new(worker),
                        .source = parked ? SOURCE_PARKED : SOURCE_COLD,
                        .floor_hit = parked && floor_is_keeping(worker, now),
-                       .request = worker->lifecycle.request);
+                       .request = request ? request->name : worker->lifecycle.request);
     DL_APPEND(queue->claims, claim);
     waiter_set_claim(waiter, claim);
     set_claiming(claim, true);
@@ -124,7 +124,8 @@ void claim_start(Waiter *waiter, Worker *worker) {
     const Principal *principal = waiter->caller->principal;
     const SessionTerms terms = {session_id_hash(&claim->id), queue->org->pool->spec.session_lease,
                                 waiter->options.ttl, principal ? principal->name : NULL};
-    const Transition transition = transition_claim(worker, &terms, now);
+    Transition transition = transition_claim(worker, &terms, now);
+    transition.to.request = claim->request;
     claim->write =
         worker_write(queue->admission->fleet, WRITER_SHIM, worker, &transition, on_written, claim);
     claim->lifecycle = transition.to;

@@ -5,9 +5,9 @@
 
 typedef struct Claim Claim;
 
-/* The queue owns the claim. The worker is parked, or was started for one of the queue's requests.
- * If someone else gets it first, the waiter returns to its place in the queue. */
-void claim_start(Waiter *waiter, Worker *worker);
+/* The queue owns the claim. `request` is the one that it fulfils, or NULL. If someone else gets the
+ * worker first, the waiter returns to its place in the queue. */
+void claim_start(Waiter *waiter, Worker *worker, const OwnRequest *request);
 
 /* Its waiter has gone. If the claim lands, the worker is given back. */
 void claim_orphan(Claim *claim);

@@ -31,10 +31,11 @@ static void carry_out(OrgQueue *queue, const Assignment *assignment, Millis now)
     switch (assignment->kind) {
     case ASSIGN_PARKED:
         claim_start(waiter,
-                    claim_choice(queue->org, waiter->queued.profile, &queue->contention, now));
+                    claim_choice(queue->org, waiter->queued.profile, &queue->contention, now),
+                    assignment->request);
         break;
     case ASSIGN_STARTED:
-        claim_start(waiter, assignment->worker);
+        claim_start(waiter, assignment->worker, assignment->request);
         break;
     case ASSIGN_REQUEST:
         pending_request_create(queue, assignment->caller);

@@ -166,8 +166,11 @@ OwnRequest *pending_request_find(const OrgQueue *queue, const RequestName *name)
     return own;
 }
 
-void pending_request_fulfil(OwnRequest *request) {
-    pending_free(pending_of(request));
+void pending_request_fulfil(OwnRequest *request, bool by_parked_worker) {
+    if (!by_parked_worker)
+        pending_free(pending_of(request));
+    else if (!request->creating)
+        withdraw(pending_of(request));
 }
 
 void pending_request_note_status(OrgQueue *queue, const WorkerRequest *request) {

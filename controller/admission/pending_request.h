@@ -10,8 +10,9 @@ void pending_request_create(OrgQueue *queue, const QueuedCaller *caller);
 /* NULL unless the queue has a request of this name. */
 OwnRequest *pending_request_find(const OrgQueue *queue, const RequestName *name);
 
-/* Its worker has been claimed. The leader sees that, and deletes the request. */
-void pending_request_fulfil(OwnRequest *request);
+/* A worker has been claimed in its name. The leader sees that and deletes the request, but may miss
+ * it on a worker that was parked, whose next claim can follow at once. */
+void pending_request_fulfil(OwnRequest *request, bool by_parked_worker);
 
 /* After a dispatch: extends those that are wanted, and withdraws the others. */
 void pending_requests_review(OrgQueue *queue);

@@ -201,6 +201,16 @@ static Assignment assign(Dispatcher *dispatcher, const QueuedCaller *caller) {
     return await_new_worker(dispatcher, requests, caller);
 }
 
+/* A claim of a parked worker names a request that it makes needless. The leader learns of both in
+ * one event; from the claim alone, it would start a pod for that request. */
+static void attach_surplus_request(Dispatcher *dispatcher, Assignment *claim) {
+    ProfileRequests *requests = requests_of(dispatcher, claim->caller->profile);
+    const OwnRequest *at_cap = requests->ranks[RANK_AT_CAP];
+    claim->request = take_request(requests, RANK_UNDECIDED);
+    if (!claim->request && at_cap && !at_cap->wanted)
+        claim->request = take_request(requests, RANK_AT_CAP);
+}
+
 static bool may_leave_soon(const QueuedCaller *caller, const DispatchInputs *inputs) {
     Millis waited = inputs->now - caller->arrived_at;
     return waited >= inputs->risky_waits.from && waited <= inputs->risky_waits.until;
@@ -231,5 +241,8 @@ Dispatch *dispatch_new(const Org *org, const DispatchInputs *inputs) {
         dispatch->assignments[i] = assign(&dispatcher, caller);
         dispatch->assignments[i].caller = caller;
     }
+    for (size_t i = 0; i < dispatch->count; i++)
+        if (dispatch->assignments[i].kind == ASSIGN_PARKED)
+            attach_surplus_request(&dispatcher, &dispatch->assignments[i]);
     return dispatch;
 }

@@ -44,7 +44,8 @@ typedef struct DispatchInputs {
 } DispatchInputs;
 
 typedef enum AssignmentKind {
-    ASSIGN_PARKED,  /* claim a parked worker, such as `worker` */
+    ASSIGN_PARKED,  /* claim a parked worker such as `worker`, in place of `request` if there is one
+                     */
     ASSIGN_STARTED, /* claim `worker`, which was started for `request` */
     ASSIGN_REQUEST, /* make a request, and wait */
     ASSIGN_WAIT,    /* for `request`, or without one for a turn to make one */

@@ -12,6 +12,9 @@
 /* The reason that a request is given while its place is on its way. */
 #define WAITING_FOR_ROOM "WaitingForRoom"
 
+/* How long a ResourceQuota may take to count that a pod has gone. */
+#define QUOTA_LAG (2 * SECOND)
+
 /* The places that one org lacks, or all orgs of a pool. */
 typedef struct RoomDemand {
     int64_t requests; /* at the pool's cap */

@@ -14,9 +14,6 @@
 /* Other orgs' workers can take back a place that was on its way, and tell this org nothing. */
 #define ROOM_REVIEW_INTERVAL ((Millis)500)
 
-/* How long a ResourceQuota may take to count that a pod has gone. */
-#define QUOTA_LAG (2 * SECOND)
-
 RequestStatus plan_answer(const Plan *plan, const WorkerRequest *request, DecisionKind decision) {
     const Org *org = plan->org;
     if (decision == DECISION_ORG_CAP || decision == DECISION_POOL_CAP)

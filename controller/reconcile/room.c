@@ -105,7 +105,10 @@ void room_reconcile(Leader *leader, Pool *pool) {
         return;
     Millis now = clock_wall();
     AUTO(pool_room_free) PoolRoom *room = pool_room_new(pool, now);
-    int64_t due = pool_room_evictions_due(room, state->lacks);
+    RoomDemand demand = state->lacks;
+    if (now < state->freed_at + QUOTA_LAG)
+        demand.quota = 0; /* the pod that has just gone may be enough */
+    int64_t due = pool_room_evictions_due(room, demand);
     for (int64_t i = 0; i < due; i++)
         evict(leader, &room->evictions[i], i < state->lacks.requests + state->lacks.quota, now);
     renew_promises(leader, state, room);

@@ -1,4 +1,6 @@
 #include "support/harness.h"
+#include "support/proxy.h"
+#include "support/tenant.h"
 
 SUITE(hold);
 
@@ -69,4 +71,57 @@ Test(hold, a_shim_that_shuts_down_leaves_the_session_to_the_client) {
     call_wait(held.stream);
     ASSERT_STATUS(try_renew(other, held.session), 200);
     ASSERT_TEXT(query_value(held.session, "select 1"), "1");
+}
+
+Test(hold, a_holder_whose_stream_is_cut_may_renew_at_any_shim) {
+    Held held = hold(NULL);
+    Server *other = shim_start(NULL);
+    call_leave(held.stream);
+    wait_for(1500);
+    ASSERT_STATUS(try_renew(other, held.session), 200);
+    CONSISTENTLY(5 * SECOND, worker_is(held.session.worker, "hot"));
+}
+
+Test(hold, a_holder_whose_stream_is_cut_may_hold_again) {
+    Held held = hold("{'sessionLease': '6s'}");
+    call_leave(held.stream);
+    const char *path = str("sessions/%s/renew", held.session.id);
+    ASSERT_PROBLEM(shim_post(held.shim, "acme", path, "{'hold': true}"), 400, "invalid_request");
+    Call *again = shim_stream(held.shim, "acme", path, "{'hold': true}");
+    EVENTUALLY(json_count(call_events(again, "renewed")) >= 4);
+    cr_assert(worker_is(held.session.worker, "hot"));
+    call_leave(again);
+    EVENTUALLY(metric_of(held.shim, "hotpool_transitions_total", "abandoned") == 1);
+}
+
+Test(hold, a_stream_that_breaks_late_does_not_end_a_session_that_another_shim_holds) {
+    Held held = hold("{'sessionLease': '3s'}");
+    Call *again = shim_stream(shim_start(NULL), "acme", str("sessions/%s/renew", held.session.id),
+                              "{'hold': true}");
+    call_await(again, "renewed");
+    size_t renewals = json_count(call_events(held.stream, "renewed"));
+    EVENTUALLY(json_count(call_events(held.stream, "renewed")) > renewals);
+    call_leave(held.stream);
+    CONSISTENTLY(6 * SECOND, worker_is(held.session.worker, "hot"));
+}
+
+Test(hold, renewals_go_on_while_the_review_of_the_holder_hangs) {
+    pool_create("{'sessionLease': '3s'}");
+    org_create("acme", NULL);
+    FaultProxy *proxy = proxy_start();
+    controller_start(NULL);
+    Server *shim = guarded_shim_start(&proxy->through);
+    shim->token = tenant_create("acme");
+    Call *stream = shim_stream(shim, "acme", "sessions", "{'hold': true}");
+    const Session session = session_of(stream, "acme");
+    proxy_inject(proxy, "'fault': 'hold', 'resource': 'subjectaccessreviews'");
+    proxy_await(proxy, "hold");
+    Millis deadline = 0, last = clock_wall() + 9 * SECOND;
+    while (clock_wall() < last) {
+        Millis before = clock_wall();
+        cr_assert(
+            timestamp_parse(worker_annotation(session.worker, "hotpool.dev/deadline"), &deadline));
+        cr_assert_gt(deadline, before, "the lease has lapsed");
+        wait_for(100);
+    }
 }

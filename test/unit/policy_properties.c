@@ -138,41 +138,22 @@ static void check_move(const Worker *worker, const Transition *move) {
     }
 }
 
-static void spawn(const Step *step) {
+static void check_spawn(const Step *step) {
     const Org *org = scene.org;
     int64_t counted = org_starting_count(org) + org->workers[WORKER_HOT].count;
     CHECK(pool_size(scene.pool) < scene.pool->spec.max_workers);
     CHECK(counted + sound_parked(step->profile) < org->spec.max_workers);
     CHECK(step->request || org->spec.prewarm > 0);
-    bool reserved = step->request && step->request->purpose == PURPOSE_SESSION;
-    Worker *worker = scene_worker(reserved ? WORKER_RESERVED : WORKER_IDLE, step->profile, 0);
-    if (reserved)
-        worker->lifecycle.request = step->request->name;
 }
 
 static void carry_out(const Plan *plan, const Step *step) {
-    switch (step->kind) {
-    case STEP_MOVE:
+    if (step->kind == STEP_MOVE)
         check_move(step->worker, &step->transition);
-        set_lifecycle(step->worker, step->transition.to);
-        break;
-    case STEP_ACTIVATE:
-        scene_set_activation(step->worker, ACTIVATION_DONE);
-        break;
-    case STEP_DELETE:
+    else if (step->kind == STEP_SPAWN)
+        check_spawn(step);
+    else if (step->kind == STEP_DELETE)
         CHECK(step->worker->lifecycle.state == WORKER_RETIRED);
-        step->worker->pod_status.terminating = true;
-        break;
-    case STEP_SPAWN:
-        spawn(step);
-        break;
-    case STEP_ANSWER:
-        step->request->status = plan_answer(plan, step->request, step->decision);
-        break;
-    case STEP_DROP:
-        scene_remove_request(step->request);
-        break;
-    }
+    scene_apply(plan, step);
 }
 
 /* Returns when the org is next due: now if the plan had steps. A plan that has none must have none

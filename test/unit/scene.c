@@ -6,15 +6,17 @@ Scene scene;
 
 static void scene_end(void *unused) {
     (void)unused;
-    for (int state = 0; state < WORKER_STATES; state++)
-        while (scene.org->workers[state].first)
-            scene_remove_worker(scene.org->workers[state].first);
-    while (scene.org->unowned_workers)
-        scene_remove_worker(scene.org->unowned_workers);
-    while (scene.org->requests)
-        scene_remove_request(scene.org->requests);
+    while ((scene.org = scene.pool->orgs)) {
+        for (int state = 0; state < WORKER_STATES; state++)
+            while (scene.org->workers[state].first)
+                scene_remove_worker(scene.org->workers[state].first);
+        while (scene.org->unowned_workers)
+            scene_remove_worker(scene.org->unowned_workers);
+        while (scene.org->requests)
+            scene_remove_request(scene.org->requests);
+        org_free(scene.org);
+    }
     free(scene.history.failure);
-    org_free(scene.org);
     pool_free(scene.pool);
 }
 
@@ -61,6 +63,12 @@ void scene_org(const char *fields) {
         scratch_json(str("{'metadata': {'name': 'acme', 'uid': 'org-uid'}, 'spec': {%s}}", fields)),
         scene.at.now);
     org_resolve(scene.org, SCENE_KEY);
+}
+
+Org *scene_add_org(const char *fields) {
+    scene.org = org_new(scene.pool, "other", "other-uid");
+    scene_org(fields);
+    return scene.org;
 }
 
 void scene_boot(Worker *worker) {
@@ -158,4 +166,35 @@ const Step *step_for(const Plan *plan, StepKind kind, const void *subject) {
 Cause move_cause(const Plan *plan, const Worker *worker) {
     const Step *step = step_for(plan, STEP_MOVE, worker);
     return step ? step->transition.cause : CAUSE_NONE;
+}
+
+void scene_apply(const Plan *plan, const Step *step) {
+    switch (step->kind) {
+    case STEP_MOVE:
+        if (step->worker->lifecycle.state == WORKER_HOT)
+            scene.org->active_at = scene.at.now;
+        SCENE_CHANGE(step->worker, step->worker->lifecycle = step->transition.to);
+        break;
+    case STEP_ACTIVATE:
+        scene_set_activation(step->worker, ACTIVATION_DONE);
+        break;
+    case STEP_DELETE:
+        step->worker->pod_status.terminating = true;
+        break;
+    case STEP_SPAWN:
+        if (step->request && step->request->purpose == PURPOSE_SESSION)
+            scene_worker(WORKER_RESERVED, step->profile, 0)->lifecycle.request =
+                step->request->name;
+        else
+            scene_worker(WORKER_IDLE, step->profile, 0);
+        break;
+    case STEP_ANSWER:
+        step->request->status = plan_answer(plan, step->request, step->decision);
+        break;
+    case STEP_DROP:
+        scene_remove_request(step->request);
+        break;
+    }
+    if (step->second_start)
+        history_note_second_start(&scene.history, scene.at.now);
 }

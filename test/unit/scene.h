@@ -37,6 +37,9 @@ void scene_org(const char *fields);
 Worker *scene_worker(WorkerState state, Profile profile, Millis age);
 Worker *scene_parked(Millis age);
 
+/* Another org of the pool. The functions here act on whichever `scene.org` points to. */
+Org *scene_add_org(const char *fields);
+
 /* A retired worker whose grace period ends so far from now. */
 Worker *scene_terminating(Millis grace_left);
 
@@ -71,3 +74,6 @@ Cause move_cause(const Plan *plan, const Worker *worker);
 
 #define ASSERT_MOVE(plan, worker, cause) \
     ASSERT_TEXT(cause_name(move_cause(plan, worker)), cause_name(cause))
+
+/* Carries a step out, as the leader and a prompt API server would. */
+void scene_apply(const Plan *plan, const Step *step);

@@ -1,0 +1,107 @@
+/* The shim's half of scheduling. */
+#include "policy/claim_choice.h"
+#include "shim_scene.h"
+
+TestSuite(dispatch, .init = shim_begin, .fini = shim_end);
+
+static const Assignment *assignment_of(const QueuedCaller *caller) {
+    const Assignment *assignment = shim_dispatch()->assignments;
+    while (assignment->caller != caller)
+        assignment++;
+    return assignment;
+}
+
+Test(dispatch, gives_a_released_worker_to_the_first_caller_and_its_start_to_the_next) {
+    const QueuedCaller *first = shim_arrive(DEFAULT_PROFILE, false, 2),
+                       *second = shim_arrive(DEFAULT_PROFILE, false, 1);
+    const OwnRequest *older = shim_make_request(DEFAULT_PROFILE, true),
+                     *newer = shim_make_request(DEFAULT_PROFILE, true);
+    scene_worker(WORKER_RESERVED, DEFAULT_PROFILE, 0)->lifecycle.request = older->name;
+    scene_parked(0);
+    ASSERT_COUNT(assignment_of(first)->kind, ASSIGN_PARKED);
+    cr_assert(assignment_of(second)->request == older);
+    cr_assert(assignment_of(first)->request == newer);
+}
+
+Test(dispatch, makes_only_so_many_requests_before_the_leader_has_answered) {
+    for (int i = 0; i < 100; i++)
+        shim_arrive(DEFAULT_PROFILE, false, 0);
+    const Dispatch *all = shim_dispatch();
+    size_t requests = 0;
+    for (size_t i = 0; i < all->count; i++)
+        requests += all->assignments[i].kind == ASSIGN_REQUEST;
+    ASSERT_COUNT(requests, 32);
+}
+
+Test(dispatch, lets_one_request_at_a_cap_speak_for_everyone_behind_it) {
+    const QueuedCaller *queues = shim_arrive(DEFAULT_PROFILE, true, 0),
+                       *hurried = shim_arrive(DEFAULT_PROFILE, false, 0);
+    shim_make_request(DEFAULT_PROFILE, false)->status.code = REFUSAL_CAPACITY_EXHAUSTED;
+    ASSERT_COUNT(assignment_of(queues)->kind, ASSIGN_QUEUE);
+    ASSERT_COUNT(assignment_of(hurried)->kind, ASSIGN_REFUSE);
+    ASSERT_COUNT(assignment_of(hurried)->code, REFUSAL_CAPACITY_EXHAUSTED);
+}
+
+Test(dispatch, does_not_refuse_a_queued_caller_for_a_request_that_failed_fast) {
+    const QueuedCaller *caller = shim_arrive(DEFAULT_PROFILE, true, 0);
+    OwnRequest *request = shim_make_request(DEFAULT_PROFILE, true);
+    request->status.code = REFUSAL_START_FAILED;
+    ASSERT_COUNT(assignment_of(caller)->kind, ASSIGN_REQUEST);
+    request->status.code = REFUSAL_CAPACITY_EXHAUSTED;
+    ASSERT_COUNT(assignment_of(caller)->kind, ASSIGN_REQUEST);
+}
+
+Test(dispatch, keeps_the_orgs_last_place_for_an_earlier_caller_of_another_profile) {
+    scene_org("'maxWorkers': 1");
+    const QueuedCaller *large = shim_arrive(LARGE_PROFILE, true, MINUTE),
+                       *usual = shim_arrive(DEFAULT_PROFILE, true, SECOND);
+    const OwnRequest *older = shim_make_request(DEFAULT_PROFILE, false);
+    scene_parked(0);
+    ASSERT_COUNT(assignment_of(large)->kind, ASSIGN_REQUEST);
+    ASSERT_COUNT(assignment_of(usual)->kind, ASSIGN_QUEUE);
+    cr_assert_not(older->wanted);
+}
+
+Test(dispatch, serves_callers_with_time_left_while_others_hang_up) {
+    const QueuedCaller *patient = shim_arrive(DEFAULT_PROFILE, true, 10 * SECOND),
+                       *leaving = shim_arrive(DEFAULT_PROFILE, true, 1900),
+                       *halfway = shim_arrive(DEFAULT_PROFILE, true, 1100),
+                       *fresh = shim_arrive(DEFAULT_PROFILE, true, 100);
+    HangUps hang_ups = {0};
+    for (int i = 0; i < 3; i++) {
+        cr_assert(shim_dispatch()->assignments[1].caller == leaving);
+        hang_ups_note(&hang_ups, 2 * SECOND, scene.at.now);
+        shim.risky_waits = hang_ups_risky_waits(&hang_ups, scene.at.now);
+    }
+    const Assignment *order = shim_dispatch()->assignments;
+    cr_assert(order[0].caller == patient && order[1].caller == fresh &&
+              order[2].caller == halfway && order[3].caller == leaving);
+    ASSERT_COUNT(hang_ups_risky_waits(&hang_ups, scene.at.now + MINUTE).until, 0);
+}
+
+static size_t distinct_choices(int lost_races, Millis later) {
+    const Worker *chosen[8];
+    size_t distinct = 0;
+    for (uint32_t replica = 0; replica < COUNT_OF(chosen); replica++) {
+        Contention contention = {0};
+        for (int i = 0; i < lost_races; i++)
+            contention_note_lost_race(&contention, replica << 29, scene.at.now);
+        chosen[replica] =
+            claim_choice(scene.org, DEFAULT_PROFILE, &contention, scene.at.now + later);
+        size_t first = 0;
+        while (chosen[first] != chosen[replica])
+            first++;
+        distinct += first == replica;
+    }
+    return distinct;
+}
+
+Test(dispatch, sends_replicas_that_lose_races_to_different_workers) {
+    for (uint32_t i = 0; i < 8; i++)
+        TEXT_PRINT(scene_parked(i)->uid.text, "%08x-uid", i << 29);
+    ASSERT_COUNT(distinct_choices(0, 0), 1);
+    ASSERT_COUNT(distinct_choices(4, 0), 8);
+    ASSERT_COUNT(distinct_choices(4, 5 * SECOND), 1);
+    scene_org("'maxWorkers': 1");
+    ASSERT_COUNT(distinct_choices(4, 0), 1);
+}
