@@ -5,6 +5,7 @@ metadata:
   name: analytics
 spec:
   maxWorkers: 20
+  reclaimIdle: true # at the cap, a request may take the place of an idle worker that no floor keeps
   defaultProfile: {cpu: 100m, memory: 64Mi}
   defaultTTL: 1m
   hooks: {port: 8080, activate: /activate, reset: /reset}

@@ -9,6 +9,7 @@ metadata:
   name: postgres
 spec:
   maxWorkers: 10
+  reclaimIdle: true # at the cap, a request may take the place of an idle worker that no floor keeps
   defaultProfile: {cpu: 500m, memory: 256Mi}
   defaultTTL: 5m
   reuseWithoutReset: true
