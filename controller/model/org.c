@@ -101,8 +101,7 @@ void org_decode(Org *org, Json *object, Millis now) {
 
 void org_resolve(Org *org, const char *salt) {
     const Pool *pool = org->pool;
-    bool usable =
-        org->exists && pool->exists && !org->spec.problem && !pool->spec.problem && salt;
+    bool usable = org->exists && pool->exists && !org->spec.problem && !pool->spec.problem && salt;
     org->version = usable ? version_alias_resolve(org, salt) : (Version){""};
     org->profile = profile_or(org->spec.profile, pool->spec.profile);
     org->ttl = org->spec.ttl == TTL_INHERITED ? pool->spec.ttl : org->spec.ttl;

@@ -162,14 +162,18 @@ static Assignment pair_with_request(Dispatcher *dispatcher, ProfileRequests *req
 
 /* The leader takes requests in the order of their creation, which need not be that of the callers
  * whom they stand for by now. So when earlier callers of another profile have taken the org's last
- * places, this caller has no request at all, and the leader cannot prefer it to them. */
+ * places, this caller has no request at all, and the leader cannot prefer it to them. It may
+ * still adopt a start, unless the leader would count on a parked worker for it instead. */
 static Assignment await_new_worker(Dispatcher *dispatcher, ProfileRequests *requests,
                                    const QueuedCaller *caller) {
+    bool places_taken = dispatcher->placer->room <= 0 && dispatcher->places > requests->places;
     PlacementKind place = placer_take_place(dispatcher->placer, caller->profile).kind;
-    if (place == PLACEMENT_ORG_CAP && dispatcher->places > requests->places)
-        return dispatcher->in->now - caller->arrived_at < CACHE_LAG
-                   ? (Assignment){.kind = ASSIGN_WAIT}
-                   : at_cap(caller, REFUSAL_ORG_CAP_REACHED, NULL);
+    Millis now = dispatcher->in->now;
+    if (places_taken && place == PLACEMENT_ORG_CAP && now - caller->arrived_at >= CACHE_LAG)
+        return at_cap(caller, REFUSAL_ORG_CAP_REACHED, NULL);
+    if (places_taken && (place == PLACEMENT_ORG_CAP ||
+                         match_next_parked(dispatcher->org, NULL, caller->profile, now)))
+        return (Assignment){.kind = ASSIGN_WAIT};
 
     const Assignment assignment = pair_with_request(dispatcher, requests, caller);
     if (place != PLACEMENT_NEW)

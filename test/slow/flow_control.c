@@ -22,7 +22,9 @@ static long requests_queued_within(const char *bound) {
 
 /* While a level has no seats and may borrow none, all its requests queue. */
 static void set_shares(int shares) {
-    const char *patch = str("{'spec': {'limited': {'nominalConcurrencyShares': %d, 'borrowingLimitPercent': 0}}}", shares);
+    const char *patch =
+        str("{'spec': {'limited': {'nominalConcurrencyShares': %d, 'borrowingLimitPercent': 0}}}",
+            shares);
     ASSERT_STATUS(api_call("PATCH", LEVEL, patch), 200);
 }
 
