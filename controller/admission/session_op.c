@@ -45,7 +45,7 @@ struct SessionOp {
 
     FleetCall *read;
     WorkerWrite *write;
-    HttpCall *hook;
+    HookCall *hook;
     SessionDone *done;
     void *context;
     SessionOp *prev, *next;
@@ -56,7 +56,7 @@ static void advance(SessionOp *op);
 static void op_free(SessionOp *op) {
     fleet_call_cancel(op->read);
     worker_write_cancel(op->write);
-    http_call_cancel(op->hook);
+    hook_call_cancel(op->hook);
     DL_DELETE(op->admission->session_ops, op);
     op->admission->detached_ops -= op->detached;
     free(op->namespace);
@@ -89,14 +89,13 @@ static Worker *find_worker(const SessionOp *op) {
                : NULL;
 }
 
-static void on_reset(const HttpResponse *response, void *context) {
+static void on_reset(HookOutcome outcome, const char *failure, void *context) {
     SessionOp *op = context;
     op->hook = NULL;
-    op->stage = hook_succeeded(response) ? STAGE_CLEAN : STAGE_DIRTY;
+    op->stage = outcome == HOOK_SUCCEEDED ? STAGE_CLEAN : STAGE_DIRTY;
     if (op->stage == STAGE_DIRTY)
         LOG_WARN("reset failed", "namespace", op->namespace, "org", op->org, "pod",
-                 session_id_worker(&op->id).text, "cause",
-                 hook_failure(TOKEN_RESET, response).message);
+                 session_id_worker(&op->id).text, "cause", failure);
     advance(op);
 }
 
@@ -188,8 +187,8 @@ static void act_on_session(SessionOp *op, Worker *worker) {
     bool has_session = worker && session_id_is_on(&op->id, worker);
     bool live = has_session && !worker->unowned && worker->lifecycle.state == WORKER_HOT;
     if (live && op->action == SESSION_ABANDON && worker->lifecycle.deadline != op->deadline)
-        live = has_session = false; /* it has been renewed since, so someone still has it */
-    if (live && op->action == SESSION_RENEW && !worker_is_leaving(worker))
+        succeed(op, NULL); /* it has been renewed since, so someone still has it */
+    else if (live && op->action == SESSION_RENEW && !worker_is_leaving(worker))
         renew(op, worker);
     else if (live && op->action != SESSION_RENEW)
         write_worker(op, worker, ending(op, worker));

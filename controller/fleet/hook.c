@@ -1,10 +1,47 @@
 #include "fleet/hook.h"
 
+#include "http/client.h"
+
 /* Covers the difference between this machine's clock and the worker's. */
 #define CLOCK_ALLOWANCE MINUTE
 
-HttpCall *hook_call(const Fleet *fleet, const Worker *worker, TokenPurpose purpose,
-                    HookTimeouts timeouts, HttpDone *done, void *context) {
+struct HookCall {
+    TokenPurpose purpose;
+    HttpCall *http;
+    HookDone *done;
+    void *context;
+};
+
+static HookOutcome outcome_of(int status, const HttpResponse *response) {
+    if (!status)
+        return response->timed_out && !response->unsent ? HOOK_BUSY : HOOK_UNREACHABLE;
+    if (status >= 500)
+        return status == 503 ? HOOK_BUSY : HOOK_FAILED;
+    return status / 100 == 2 ? HOOK_SUCCEEDED : HOOK_REFUSED;
+}
+
+static void on_response(const HttpResponse *response, void *context) {
+    AUTO(free) HookCall *call = context;
+    const char *name = call->purpose == TOKEN_ACTIVATE ? "activate" : "reset";
+    int status = response->status ? response->status : response->partial_status;
+    Error error;
+    if (status)
+        TEXT_PRINT(error.message, "its %s hook answered %d%s", name, status,
+                   status / 100 == 3 ? ", and redirects are not followed" : "");
+    else
+        TEXT_PRINT(error.message, "its %s hook did not answer: %s", name, response->error);
+    HookOutcome outcome = outcome_of(status, response);
+    call->done(outcome, outcome == HOOK_SUCCEEDED ? NULL : error.message, call->context);
+}
+
+void hook_call_cancel(HookCall *call) {
+    if (call)
+        http_call_cancel(call->http);
+    free(call);
+}
+
+HookCall *hook_call(const Fleet *fleet, const Worker *worker, TokenPurpose purpose,
+                    HookTimeouts timeouts, HookDone *done, void *context) {
     char *path;
     const char *hook = purpose == TOKEN_ACTIVATE ? worker->activate_hook : worker->reset_hook;
     unsigned port = (unsigned)strtoul(hook, &path, 10);
@@ -22,24 +59,14 @@ HttpCall *hook_call(const Fleet *fleet, const Worker *worker, TokenPurpose purpo
     /* Pods' addresses are recycled, and thousands of idle connections would help nobody. */
     const char *const headers[] = {authorization, "Content-Type: application/json",
                                    "Connection: close", NULL};
-    return http_call(&(HttpRequest){.method = "POST",
-                                    .url = url,
-                                    .headers = headers,
-                                    .body = json_text(body),
-                                    .timeout = timeouts.whole,
-                                    .connect_timeout = timeouts.connect,
-                                    .done = done,
-                                    .context = context});
-}
-
-Error hook_failure(TokenPurpose purpose, const HttpResponse *response) {
-    const char *name = purpose == TOKEN_ACTIVATE ? "activate" : "reset";
-    Error error;
-    int status = hook_status(response);
-    if (status)
-        TEXT_PRINT(error.message, "its %s hook answered %d%s", name, status,
-                   status / 100 == 3 ? ", and redirects are not followed" : "");
-    else
-        TEXT_PRINT(error.message, "its %s hook did not answer: %s", name, response->error);
-    return error;
+    HookCall *call = NEW(HookCall, .purpose = purpose, .done = done, .context = context);
+    call->http = http_call(&(HttpRequest){.method = "POST",
+                                          .url = url,
+                                          .headers = headers,
+                                          .body = json_text(body),
+                                          .timeout = timeouts.whole,
+                                          .connect_timeout = timeouts.connect,
+                                          .done = on_response,
+                                          .context = call});
+    return call;
 }

@@ -2,25 +2,30 @@
 #pragma once
 
 #include "fleet/fleet.h"
-#include "http/client.h"
 
 typedef struct HookTimeouts {
     Millis connect; /* 0 leaves it to `whole` */
     Millis whole;
 } HookTimeouts;
 
+/* A hook's answer is its status, whatever becomes of the body. */
+typedef enum HookOutcome {
+    HOOK_SUCCEEDED, /* 2xx */
+    HOOK_REFUSED,   /* 3xx or 4xx: asking again would not help */
+    HOOK_BUSY,      /* 503, or it took the call and ran out of time */
+    HOOK_FAILED,    /* any other 5xx */
+    HOOK_UNREACHABLE,
+} HookOutcome;
+
+/* `failure` says what went wrong, without the body, which is the tenant's; NULL after a success.
+ * The handle is invalid from here on. */
+typedef void HookDone(HookOutcome outcome, const char *failure, void *context);
+
+typedef struct HookCall HookCall;
+
 /* The worker must have that hook and an address, and the fleet a key. */
-HttpCall *hook_call(const Fleet *fleet, const Worker *worker, TokenPurpose purpose,
-                    HookTimeouts timeouts, HttpDone *done, void *context);
+HookCall *hook_call(const Fleet *fleet, const Worker *worker, TokenPurpose purpose,
+                    HookTimeouts timeouts, HookDone *done, void *context);
 
-/* A hook's answer is its status, whatever becomes of the body. It is 0 if there was none. */
-static inline int hook_status(const HttpResponse *response) {
-    return response->status ? response->status : response->partial_status;
-}
-
-static inline bool hook_succeeded(const HttpResponse *response) {
-    return hook_status(response) / 100 == 2;
-}
-
-/* What went wrong. It leaves out the body, which is the tenant's. */
-Error hook_failure(TokenPurpose purpose, const HttpResponse *response);
+/* Accepts NULL. */
+void hook_call_cancel(HookCall *call);

@@ -34,26 +34,24 @@ static void unmark(Task *task) {
     task->leader->activations--;
 }
 
-/* A worker that is warming up answers 503, takes its time over the call, or does not listen yet.
- * One whose pod is Ready should be listening. */
-static bool is_warming_up(const Worker *worker, const HttpResponse *response) {
-    if (hook_status(response))
-        return hook_status(response) == 503;
-    return !worker->pod_status.ready || (response->timed_out && !response->unsent);
+/* A worker that is warming up is busy, or does not listen yet. One whose pod is Ready should
+ * listen. */
+static bool is_warming_up(const Worker *worker, HookOutcome outcome) {
+    return outcome == HOOK_BUSY || (outcome == HOOK_UNREACHABLE && !worker->pod_status.ready);
 }
 
-static void try_again(Activator *activator, Worker *worker, const HttpResponse *response) {
+static void try_again(Activator *activator, Worker *worker, HookOutcome outcome) {
     Millis *failing_since = &leader_worker_state(worker)->hook_failing_since;
-    bool failing = !is_warming_up(worker, response);
+    bool failing = !is_warming_up(worker, outcome);
     if (failing != (*failing_since != 0)) {
         *failing_since = failing ? clock_wall() : 0;
         leader_enqueue_org(activator->task.leader, worker->org, 0);
     }
-    activator->errors = failing && hook_status(response) ? activator->errors + 1 : 0;
+    activator->errors = outcome == HOOK_FAILED ? activator->errors + 1 : 0;
     timer_start(activator->task.timer, pause_between_attempts(activator));
 }
 
-static void on_answer(const HttpResponse *response, void *context) {
+static void on_answer(HookOutcome outcome, const char *failure, void *context) {
     Activator *activator = context;
     Task *task = &activator->task;
     task->hook = NULL;
@@ -63,14 +61,13 @@ static void on_answer(const HttpResponse *response, void *context) {
         return;
     }
     LeaderWorkerState *state = leader_worker_state(worker);
-    bool succeeded = hook_succeeded(response);
-    text_replace(&state->activation_error,
-                 succeeded ? NULL : hook_failure(TOKEN_ACTIVATE, response).message);
-    if (!hook_status(response) || hook_status(response) >= 500) {
-        try_again(activator, worker, response);
+
+    text_replace(&state->activation_error, failure);
+    if (outcome != HOOK_SUCCEEDED && outcome != HOOK_REFUSED) {
+        try_again(activator, worker, outcome);
         return;
     }
-    state->activation = succeeded ? ACTIVATION_DONE : ACTIVATION_REFUSED;
+    state->activation = outcome == HOOK_SUCCEEDED ? ACTIVATION_DONE : ACTIVATION_REFUSED;
     state->hook_failing_since = 0;
     leader_enqueue_org(task->leader, worker->org, 0);
     task_free(task);

@@ -19,7 +19,7 @@ void task_free(Task *task) {
         write_limit_end(task->limit, task->failed);
     kube_call_cancel(task->call);
     worker_write_cancel(task->write);
-    http_call_cancel(task->hook);
+    hook_call_cancel(task->hook);
     timer_free(task->timer);
     DL_DELETE(task->leader->tasks, task);
     free(task->key);

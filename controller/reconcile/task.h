@@ -1,8 +1,8 @@
 /* An operation in flight on one org's worker or request. The leader owns it and can cancel it. */
 #pragma once
 
+#include "fleet/hook.h"
 #include "fleet/write.h"
-#include "http/client.h"
 #include "reconcile/leader_state.h"
 
 typedef struct Task Task;
@@ -17,7 +17,7 @@ struct Task {
     /* Whichever of these are set are cancelled with it. */
     KubeCall *call;
     WorkerWrite *write;
-    HttpCall *hook;
+    HookCall *hook;
     Timer *timer;
 
     WriteLimit *limit; /* in which it holds a place, or NULL */

@@ -59,6 +59,11 @@ Test(auth, refuses_no_token_without_a_review) {
     ASSERT_COUNT(reviews("tokenreviews"), 0);
 }
 
+Test(auth, names_its_realm) {
+    Call *call = ASSERT_STATUS(call_as(NULL, start_with_org(), "GET", "acme", "ready"), 401);
+    ASSERT_TEXT(call_header(call, "WWW-Authenticate"), "Bearer realm=\"hotpool\"");
+}
+
 Test(auth, refuses_a_token_for_another_audience) {
     Server *shim = start_with_org();
     tenant_create("acme");

@@ -50,6 +50,14 @@ Test(limits, a_caller_that_half_closes_gets_its_session) {
     ASSERT_CONTAINS(raw_await_end(raw_half_close(raw)), "HTTP/1.1 201 Created\r\n");
 }
 
+Test(limits, a_caller_that_rules_streams_out_gets_a_plain_answer) {
+    pool_create_hookless(IMAGE_EMPTY, NULL);
+    org_create("acme", NULL);
+    ASSERT_STATUS(CALL(.method = "POST", .url = shim_url(servers_start(), "acme", "sessions"),
+                       .header = "Accept: text/event-stream;q=0, */*"),
+                  201);
+}
+
 Test(limits, deeply_nested_json_is_refused) {
     Server *shim = start((ServerOptions){0});
     Call *call = post(shim, str("{\"cpu\": %s%s}", repeated("[", 8000), repeated("]", 8000)));

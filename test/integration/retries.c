@@ -2,6 +2,7 @@
 #include "support/harness.h"
 #include "support/load.h"
 #include "support/proxy.h"
+#include "support/raw.h"
 
 SUITE(retries);
 
@@ -157,4 +158,25 @@ Test(retries, of_readiness_are_not_failed_by_a_late_answer_to_an_earlier_request
     proxy_heal(proxy);
     CONSISTENTLY(SECOND, !call->done && !JSON_AT(api_get(REQUESTS, name), "status", "code"));
     server_resume(controller);
+}
+
+/* The client closes while the shim is paused, so the claim's answer and the hang-up reach it
+ * together. */
+Test(retries, find_the_worker_whose_grant_never_arrived) {
+    pool_create_hookless(IMAGE_EMPTY, NULL);
+    org_create("acme", NULL);
+    FaultProxy *proxy = proxy_start();
+    controller_start(NULL);
+    Server *shim = shim_start(&proxy->through);
+    const char *worker = park(shim, "acme", 1, NULL)->worker;
+    proxy_inject(proxy, "'fault': 'hold', 'verb': 'patch', 'resource': 'pods'");
+    Raw *client = raw_send(raw_open(shim->url),
+                           str("%sHost: shim\r\n\r\n", request_line("POST", "acme", "sessions")));
+    proxy_await(proxy, "hold");
+    server_pause(shim);
+    proxy_heal(proxy);
+    EVENTUALLY(worker_is(worker, "hot"));
+    raw_close(client);
+    server_resume(shim);
+    EVENTUALLY(worker_is(worker, "hot_idle"));
 }

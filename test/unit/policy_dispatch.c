@@ -105,3 +105,12 @@ Test(dispatch, sends_replicas_that_lose_races_to_different_workers) {
     scene_org("'maxWorkers': 1");
     ASSERT_COUNT(distinct_choices(4, 0), 1);
 }
+
+Test(dispatch, makes_no_request_for_a_parked_worker_whose_place_an_earlier_caller_has) {
+    scene_org("'maxWorkers': 2");
+    scene_worker(WORKER_IDLE, DEFAULT_PROFILE, 0);
+    scene_parked(0);
+    shim_arrive(LARGE_PROFILE, true, MINUTE);
+    const QueuedCaller *later = shim_arrive(DEFAULT_PROFILE, false, SECOND);
+    ASSERT_COUNT(assignment_of(later)->kind, ASSIGN_WAIT);
+}
