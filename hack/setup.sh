@@ -25,7 +25,7 @@ readonly kube_mirror=${KUBE_MIRROR:-https://dl.k8s.io/release}
 readonly etcd_mirror=${ETCD_MIRROR:-https://github.com/etcd-io/etcd/releases/download}
 readonly cache=${XDG_CACHE_HOME:-$HOME/.cache}/hotpool
 readonly kubernetes=$cache/kubernetes-$version
-kube_programs=(kube-apiserver kube-controller-manager kubectl)
+kube_programs=(kube-apiserver kube-controller-manager kube-scheduler kubectl)
 llhttp_package=libllhttp-dev
 if grep -qsE '^(VERSION|UBUNTU)_CODENAME=(bookworm|noble)$' /etc/os-release; then
     llhttp_package=node-llhttp # has it as C files
@@ -187,7 +187,7 @@ main() {
         node)
             has containerd || apt+=(containerd runc) # Docker's own would conflict with these
             apt+=(containernetworking-plugins iptables iproute2 procps)
-            kube_programs+=(kube-scheduler kube-proxy kubelet)
+            kube_programs+=(kube-proxy kubelet)
             ;;
         apt:?*) apt+=("${need#apt:}") ;;
         conda:?*) conda+=("${need#conda:}") ;;

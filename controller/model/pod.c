@@ -1,6 +1,7 @@
 #include "model/pod.h"
 
 #include "base/crypto.h"
+#include "model/headroom_affinity.h"
 #include "model/keys.h"
 #include "model/template.h"
 
@@ -56,20 +57,14 @@ static void build_metadata(Json *metadata, const Worker *worker, Json *container
     drop_nulls(annotations);
 }
 
-static void set_profile(Json *amounts, Profile profile) {
-    AUTO(json_free) Json *encoded = profile_encode(profile);
-    json_object_object_foreach(encoded, key, value)
-        json_set(amounts, key, json_object_get(value));
-}
-
 Json *pod_build(const Worker *worker, const char *public_key) {
     Json *pod = template_build(worker->org, public_key);
     Json *spec = JSON_AT(pod, "spec"), *container = template_container(pod);
     set_text(pod, "apiVersion", "v1");
     set_text(pod, "kind", "Pod");
     build_metadata(json_ensure_object(pod, "metadata"), worker, container);
-    set_profile(JSON_AT(container, "resources", "requests"), worker->profile);
-    set_profile(JSON_AT(container, "resources", "limits"), worker->profile);
+    profile_set_resources(container, worker->profile);
+    headroom_affinity_label(pod, worker->org->pool);
     /* A restarted process would have lost its activation. */
     set_text(spec, "restartPolicy", "Never");
     if (!JSON_AT(spec, "automountServiceAccountToken"))

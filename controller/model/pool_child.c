@@ -2,6 +2,7 @@
 
 #include "base/crypto.h"
 #include "model/headroom.h"
+#include "model/headroom_affinity.h"
 #include "model/keys.h"
 #include "model/pod.h"
 #include "model/protect_sessions.h"
@@ -36,15 +37,20 @@ void pool_child_decode(PoolChild *child, Json *object, Millis now) {
     child->slot = slot_of(child->name, text_or(pool, ""), child->kind);
     child->created = field_instant(metadata, "creationTimestamp");
     child->priority = JSON_INT(object, "spec", "priority");
+    text_replace(&child->exclusive_node, headroom_affinity_is_exclusive(object)
+                                             ? JSON_STRING(object, "spec", "nodeName")
+                                             : NULL);
     TEXT_SET(child->digest.text,
              edited ? "" : JSON_STRING(metadata, "annotations", ANNOTATION_DIGEST));
     /* Its containers are restarted, so only the pod as a whole can end. */
     pod_status_decode(&child->pod_status, object, "", now);
+    child->lacks_user = headroom_lacks_user(object, &child->pod_status);
     child->pod_status.ready |= is_budget;
 }
 
 void pool_child_clear(PoolChild *child) {
     free(child->name);
+    free(child->exclusive_node);
     free(child->pod_status.reason);
     free(child->pod_status.message);
 }
@@ -80,7 +86,9 @@ Json *pool_child_build(const Pool *pool, PoolChildKind kind, int64_t slot) {
         JSON_OBJECT({"name", json_string(name)}, {"ownerReferences", owners_encode(pool)},
                     {"labels", JSON_OBJECT({pool_child_label(kind), json_string(pool->name)})},
                     {"annotations", annotations});
-    return JSON_OBJECT({"apiVersion", json_string(is_budget ? "policy/v1" : "v1")},
-                       {"kind", json_string(is_budget ? "PodDisruptionBudget" : "Pod")},
-                       {"metadata", metadata}, {"spec", spec});
+    Json *child = JSON_OBJECT({"apiVersion", json_string(is_budget ? "policy/v1" : "v1")},
+                              {"kind", json_string(is_budget ? "PodDisruptionBudget" : "Pod")},
+                              {"metadata", metadata}, {"spec", spec});
+    headroom_affinity_label(child, pool);
+    return child;
 }

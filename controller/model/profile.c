@@ -36,3 +36,12 @@ Json *profile_encode(Profile profile) {
         {"cpu", json_string(quantity_format(profile.cpu, RESOURCE_CPU).text)},
         {"memory", json_string(quantity_format(profile.memory, RESOURCE_MEMORY).text)});
 }
+
+void profile_set_resources(Json *container, Profile profile) {
+    Json *resources = json_ensure_object(container, "resources");
+    AUTO(json_free) Json *encoded = profile_encode(profile);
+    json_object_object_foreach(encoded, key, value) {
+        json_set(json_ensure_object(resources, "requests"), key, json_object_get(value));
+        json_set(json_ensure_object(resources, "limits"), key, json_object_get(value));
+    }
+}

@@ -33,3 +33,6 @@ bool field_profile(Json *parent, const char *key, Profile *profile, Error *error
 
 /* {cpu, memory}, in their canonical spellings. */
 Json *profile_encode(Profile profile);
+
+/* Makes it a container's requests and limits. Other resources stay. */
+void profile_set_resources(Json *container, Profile profile);

@@ -1,5 +1,7 @@
 #include "policy/headroom.h"
 
+#include "model/org.h"
+
 /* A node that rejects each placeholder at once must not be sent the next at once. */
 #define SHORTEST_LIFE (10 * SECOND)
 
@@ -8,8 +10,36 @@ int64_t headroom_wanted(const Pool *pool) {
     return pool->meta.deleting || pool->spec.problem ? 0 : pool->spec.headroom.slots;
 }
 
-Millis headroom_replace_from(const PoolChild *placeholder, int64_t worker_priority) {
-    if (placeholder->priority >= worker_priority)
+static Json *arrivals_of(const Pool *pool) {
+    Json *arrivals = json_empty_object();
+    for (const Org *org = pool->orgs; org; org = org->next)
+        for (int state = 0; state < WORKER_STATES; state++)
+            WORKERS_FOREACH(worker, org, state)
+                if (worker->node && !worker_is_leaving(worker))
+                    json_set(arrivals, worker->node, json_int(worker->created));
+    return arrivals;
+}
+
+/* When the worker was created that has the place which the placeholder stands for; 0 if none has.
+ */
+static Millis displaced_at(HeadroomReview *review, const PoolChild *placeholder) {
+    if (!placeholder->exclusive_node)
         return 0;
-    return placeholder->pod_status.exited ? placeholder->created + SHORTEST_LIFE : NEVER;
+    if (!review->arrivals)
+        review->arrivals = arrivals_of(review->pool);
+    return JSON_INT(review->arrivals, placeholder->exclusive_node);
+}
+
+Millis headroom_replace_from(HeadroomReview *review, const PoolChild *placeholder) {
+    Millis displaced = displaced_at(review, placeholder);
+    if (placeholder->priority >= review->worker_priority || placeholder->lacks_user ||
+        (displaced && displaced >= placeholder->created))
+        return 0;
+    /* If the worker was there first, the next placeholder may well be sent to the same node. */
+    return placeholder->pod_status.exited || displaced ? placeholder->created + SHORTEST_LIFE
+                                                       : NEVER;
+}
+
+void headroom_review_clear(HeadroomReview *review) {
+    json_free(TAKE(review->arrivals));
 }

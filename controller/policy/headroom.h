@@ -7,5 +7,13 @@
 
 int64_t headroom_wanted(const Pool *pool);
 
+/* What placeholders are judged by. It starts with the first two fields set. */
+typedef struct HeadroomReview {
+    const Pool *pool;
+    int64_t worker_priority; /* or PRIORITY_UNKNOWN */
+    Json *arrivals; /* for each node with a worker, when that was created; made on demand */
+} HeadroomReview;
+
 /* From when a placeholder is to be replaced even though it is up to date; NEVER if it is sound. */
-Millis headroom_replace_from(const PoolChild *placeholder, int64_t worker_priority);
+Millis headroom_replace_from(HeadroomReview *review, const PoolChild *placeholder);
+void headroom_review_clear(HeadroomReview *review);

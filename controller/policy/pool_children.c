@@ -3,10 +3,9 @@
 #include "policy/headroom.h"
 #include "policy/protect_sessions.h"
 
-static bool is_spent(ChildPlan *plan, const PoolChild *child, int64_t worker_priority, Millis now) {
-    Millis due = child->kind == POOL_CHILD_PLACEHOLDER
-                     ? headroom_replace_from(child, worker_priority)
-                     : NEVER;
+static bool is_spent(ChildPlan *plan, const PoolChild *child, HeadroomReview *review, Millis now) {
+    Millis due =
+        child->kind == POOL_CHILD_PLACEHOLDER ? headroom_replace_from(review, child) : NEVER;
     if (now < due)
         plan->review_at = millis_min(plan->review_at, due);
     return now >= due;
@@ -23,6 +22,7 @@ ChildPlan child_plan(const Pool *pool, PoolChildKind kind, const PoolChild *chil
 
     const Version digest = plan.wanted ? pool_child_digest(pool, kind) : (Version){""};
     AUTO(free) bool *taken = memory_zeroed((size_t)plan.wanted, sizeof *taken);
+    HeadroomReview review = {.pool = pool, .worker_priority = worker_priority};
     for (const PoolChild *child = children; child; child = child->next) {
         bool owned = owners_include(&child->owners, pool);
         bool in_slot = child->slot >= 0 && child->slot < plan.wanted;
@@ -32,13 +32,14 @@ ChildPlan child_plan(const Pool *pool, PoolChildKind kind, const PoolChild *chil
         if (child->pod_status.terminating || (!owned && !in_slot))
             continue;
         if (!owned || !in_slot || !text_equal(child->digest.text, digest.text) ||
-            is_spent(&plan, child, worker_priority, now))
+            is_spent(&plan, child, &review, now))
             plan.unwanted = child;
         else if (child->pod_status.ready && !child->pod_status.exited)
             plan.ready++;
         else
             plan.unready = child;
     }
+    headroom_review_clear(&review);
     for (int64_t slot = plan.wanted; slot-- > 0 && !pool->meta.deleting;)
         if (!taken[slot])
             plan.vacant = slot;

@@ -85,7 +85,9 @@ static void on_worker_changed(Worker *worker, bool gone, void *context) {
     } else {
         spawn_note_arrival(controller->leader, worker);
     }
-    if (gone || worker->unowned)
+    bool may_displace_placeholder = worker->org->pool->spec.headroom.slots && worker->node &&
+                                    worker_state_is_starting(worker->lifecycle.state);
+    if (gone || worker->unowned || may_displace_placeholder)
         leader_enqueue_pool(controller->leader, worker->org->pool, 0);
     leader_enqueue_org(controller->leader, worker->org, 0);
 }

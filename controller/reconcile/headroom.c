@@ -3,6 +3,7 @@
  * none is created while the workers' priority is unknown. */
 #include "reconcile/headroom.h"
 
+#include "model/headroom.h"
 #include "policy/headroom.h"
 #include "reconcile/pool_children.h"
 #include "reconcile/retried_write.h"
@@ -75,13 +76,16 @@ static bool on_own_priority(Leader *leader, WriteTarget target, int64_t generati
 
 bool headroom_prepare_create(Leader *leader, Pool *pool, Json *placeholder) {
     const LeaderPoolState *state = leader_pool_state(pool);
+    const LeaderChildState *placeholders = &state->children[POOL_CHILD_PLACEHOLDER];
+    if (placeholders->root_image_generation == pool->meta.generation)
+        headroom_name_user(placeholder);
     if (template_check_is_pending(pool))
         return false;
     if (state->verdict == TEMPLATE_INCONCLUSIVE)
         return note_unknown_priority(pool, state->rejection);
     if (state->worker_priority == PRIORITY_UNKNOWN)
         ask_for_worker_priority(leader, pool, placeholder);
-    else if (state->children[POOL_CHILD_PLACEHOLDER].dry_run_generation != pool->meta.generation)
+    else if (placeholders->dry_run_generation != pool->meta.generation)
         start_dry_run(leader, pool, placeholder, on_own_priority);
     else
         return true;

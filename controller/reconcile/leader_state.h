@@ -61,8 +61,9 @@ typedef struct LeaderOrgState {
 typedef struct LeaderChildState {
     Uid deleting; /* empty if the latest write was a create */
     int64_t dry_run_generation;
-    const char *reason; /* with `trouble` */
-    char *trouble;      /* with the latest write, or NULL */
+    int64_t root_image_generation; /* at which the placeholders' image turned out to run as root */
+    const char *reason;            /* with `trouble` */
+    char *trouble;                 /* with the latest write, or NULL */
 } LeaderChildState;
 
 /* What the dry run of a worker's pod came to. */

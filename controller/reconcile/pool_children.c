@@ -58,6 +58,8 @@ static void delete_child(Leader *leader, Pool *pool, const PoolChild *child) {
     LeaderChildState *state = &leader_pool_state(pool)->children[child->kind];
     state->deleting = child->uid;
     state->dry_run_generation = 0;
+    if (child->lacks_user)
+        state->root_image_generation = pool->meta.generation;
     AUTO(json_free) Json *options = deletion_encode(&child->uid);
     retried_write_start(leader, (WriteTarget){pool, NULL}, KINDS[child->kind].write,
                         (KubeRequest){.verb = KUBE_DELETE,

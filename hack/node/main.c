@@ -11,6 +11,8 @@
  *   stand-in/crash          exits at once with the status 1
  *   stand-in/unschedulable  is never bound
  *
+ * A pod that names another scheduler is left for that one to bind, and then runs like any other.
+ *
  * An httpGet readiness probe is tried until it first passes. The status is written only when the
  * pod starts, becomes Ready or exits, so a test may overwrite it in between. */
 #include "address.h"

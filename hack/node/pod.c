@@ -19,6 +19,7 @@ typedef struct NodePod {
     const Node *node;
     char *namespace, *name, *uid;
     bool bound, terminating;
+    bool has_own_scheduler;
     ReportedStatus status;
     PodStage reported; /* the stage that the API server has, or is being sent */
     Container *container;
@@ -75,7 +76,7 @@ static void write_next(void *context) {
         send(pod, KUBE_DELETE, NULL,
              JSON_OBJECT({"gracePeriodSeconds", json_int(0)},
                          {"preconditions", JSON_OBJECT({"uid", json_string(pod->uid)})}));
-    } else if (!pod->bound && stage == STAGE_NEW) {
+    } else if (!pod->bound && !pod->has_own_scheduler && stage == STAGE_NEW) {
         send(pod, KUBE_CREATE, "binding",
              JSON_OBJECT({"metadata", identity(pod)},
                          {"target", JSON_OBJECT({"name", json_string("stand-in")})}));
@@ -154,6 +155,8 @@ static NodePod *pod_new(const Node *node, Json *object) {
     pod->uid = text_copy(JSON_STRING(object, "metadata", "uid"));
     pod->status.container = text_copy(JSON_STRING(container_spec(object), "name"));
     pod->status.image = text_copy(JSON_STRING(container_spec(object), "image"));
+    pod->has_own_scheduler =
+        !text_equal(JSON_STRING(object, "spec", "schedulerName"), "default-scheduler");
     pod->retry = timer_new(write_next, pod);
     pod->grace = timer_new(on_grace_over, pod);
     if (has_image(pod, "stand-in/unschedulable"))

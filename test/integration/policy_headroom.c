@@ -1,4 +1,4 @@
-/* The stand-in node preempts nothing; test/e2e/policies.bats has the real scheduler do that. */
+/* The stand-in node preempts nothing; test/slow/headroom_scheduling.c has the real scheduler. */
 #include "support/harness.h"
 
 #define FIRST POOL "-headroom0"
@@ -70,6 +70,21 @@ Test(headroom, passes_restricted_pod_security_even_if_the_template_does_not) {
         200);
     start_with_slots(1, "");
     cr_assert(condition(POOLS, POOL, "Ready", "False"));
+}
+
+static int64_t user_of_first(void) {
+    return JSON_INT(api_get(PODS, FIRST), "spec", "securityContext", "runAsUser");
+}
+
+Test(headroom, leaves_its_user_to_the_cluster_unless_its_image_would_run_as_root) {
+    start_with_slots(1, "");
+    ASSERT_COUNT(user_of_first(), 0);
+    api_patch(PODS, FIRST "/status",
+              "{'status': {'containerStatuses': [{'name': 'worker', 'state': {'waiting': {"
+              " 'reason': 'CreateContainerConfigError',"
+              " 'message': 'container has runAsNonRoot and image will run as root'}}}]}}");
+    EVENTUALLY(user_of_first() == 65535 &&
+               text_equal(status_text(PODS, FIRST, "phase"), "Running"));
 }
 
 Test(headroom, replaces_one_that_is_deleted_or_has_failed) {

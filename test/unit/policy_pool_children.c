@@ -63,6 +63,23 @@ Test(plan, removes_a_placeholder_that_workers_turn_out_not_to_outrank) {
     cr_assert(child_plan(scene.pool, placeholder.kind, &placeholder, 10, scene.at.now).unwanted);
 }
 
+Test(plan, removes_a_placeholder_whose_place_a_worker_has_taken) {
+    scene_pool(HEADROOM(1));
+    char node[] = "node-1";
+    PoolChild placeholder = sound(POOL_CHILD_PLACEHOLDER, 0);
+    Worker *worker = scene_worker(WORKER_IDLE, DEFAULT_PROFILE, 0);
+    text_replace(&worker->node, node);
+    cr_assert_null(plan_for(POOL_CHILD_PLACEHOLDER, &placeholder).unwanted);
+    placeholder.exclusive_node = node;
+    cr_assert(plan_for(POOL_CHILD_PLACEHOLDER, &placeholder).unwanted);
+
+    worker->created -= MINUTE;
+    const ChildPlan latecomer = plan_for(POOL_CHILD_PLACEHOLDER, &placeholder);
+    cr_assert_null(latecomer.unwanted);
+    scene.at.now = latecomer.review_at;
+    cr_assert(plan_for(POOL_CHILD_PLACEHOLDER, &placeholder).unwanted);
+}
+
 /* Each bit of `present` is a slot that has a placeholder, and each of `stale` an outdated one. */
 static void check_convergence(unsigned present, unsigned stale) {
     enum {
