@@ -84,6 +84,10 @@ set_up_tenant() {
     apply_examples
 }
 
+edit_pool() {
+    k patch workerpool analytics --type merge --patch "{\"spec\": $1}"
+}
+
 # add_org NAME [SPEC]: an org on the example pool with more fields, which the client may use.
 add_org() {
     create_org "$@"
@@ -147,6 +151,38 @@ query() {
         --header "Authorization: Bearer $(field token "$1")" \
         --json "$(jq --null-input --arg sql "$2" '{$sql}')" "http://$(field address "$1")/query" </dev/null |
         jq --compact-output '.rows // .'
+}
+
+# park ORG COUNT
+park() {
+    local i starts=()
+    for ((i = 0; i < $2; i++)); do
+        acquire "$1" >"$BATS_TEST_TMPDIR/session$i" &
+        starts+=($!)
+    done
+    wait "${starts[@]}"
+    for ((i = 0; i < $2; i++)); do
+        release "$1" "$(<"$BATS_TEST_TMPDIR/session$i")"
+    done
+}
+
+# start_load ORG CLIENTS: runs load.mjs in the client's pod.
+start_load() {
+    in_client bash -c 'NODE_EXTRA_CA_CERTS=/var/run/hotpool/ca.crt exec node --input-type=module - "$@"' node \
+        "https://$SHIM_HOST/v1/namespaces/$NAMESPACE/orgs/$1" "$2" <test/e2e/load.mjs >"$BATS_TEST_TMPDIR/load" 3>&- &
+    LOAD=$!
+    eventually says '"hot": ?[1-9]' api GET "$1/ready"
+}
+
+# Fails if any call of the load has failed.
+stop_load() {
+    local report
+    in_client bash -c "kill $(head -n 1 "$BATS_TEST_TMPDIR/load")" </dev/null
+    wait "$LOAD"
+    report=$(tail -n 1 "$BATS_TEST_TMPDIR/load")
+    echo "# $(field sessions "$report") sessions under load" >&3
+    is '[]' field errors "$report"
+    is true field 'sessions > 20' "$report"
 }
 
 # workers ORG [STATE]: prints the names of its pods on one line.

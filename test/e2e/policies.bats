@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# protectSessions under a real drain, and headroom under the real scheduler.
+# protectSessions and pins under a real drain and cordon, and headroom under the real scheduler.
 
 load helpers
 
@@ -11,10 +11,6 @@ teardown_file() {
     kubectl uncordon node
     kubectl delete priorityclass headroom --ignore-not-found
     kubectl delete namespace "$NAMESPACE" --ignore-not-found --wait=false
-}
-
-edit_pool() {
-    k patch workerpool analytics --type merge --patch "{\"spec\": $1}"
 }
 
 # pool_condition TYPE: prints its reason.
@@ -45,6 +41,22 @@ placeholder_phases() {
     wait "$drain"
     is "" workers drained
     kubectl uncordon node
+}
+
+@test "a cordon lifts a pin and has prewarm start a replacement, which takes over once it can run" {
+    edit_pool '{"pinFloorWorkers": true}'
+    add_org pinned 'prewarm: 1'
+    eventually is 1 k get workerpool analytics -o 'jsonpath={.status.pinned}'
+    old=$(workers pinned)
+
+    kubectl cordon node
+    eventually is true pod_field "$old" '.metadata.annotations.hotpool\.dev/cordoned'
+    eventually is "" pod_field "$old" '.metadata.annotations.karpenter\.sh/do-not-disrupt'
+    eventually says . workers pinned idle
+    k delete pod "$old"
+    kubectl uncordon node
+    eventually is 1 k get workerpool analytics -o 'jsonpath={.status.pinned}'
+    k delete org pinned
 }
 
 @test "a worker preempts a placeholder on a full node, which returns when there is room again" {
