@@ -50,7 +50,7 @@ static void note_event(Json *event) {
         json_set(requests, key, NULL);
     else if (text_after(key, CUSTOM "workerrequests/"))
         json_object_object_del(requests, key);
-    else if (text_after(key, CUSTOM) && value)
+    else if (value && (text_after(key, CUSTOM "workerpools/") || text_after(key, CUSTOM "orgs/")))
         note_spec(key, value);
 }
 
