@@ -32,4 +32,4 @@ typedef struct ListPagerOptions {
 
 /* `collection` must outlive it. */
 ListPager *list_pager_start(const Collection *collection, const ListPagerOptions *options);
-void list_pager_free(ListPager *listing);
+void list_pager_free(ListPager *pager);
