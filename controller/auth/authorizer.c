@@ -98,8 +98,8 @@ static bool is_printable(const char *token) {
     return !*token;
 }
 
-static CheckResult look_up(const AuthCheck *check, const char *key, const Principal *principal) {
-    Millis now = clock_steady();
+static CheckResult look_up(const AuthCheck *check, const char *key, const Principal *principal,
+                           Millis now) {
     AuthCacheEntry *entry = auth_entry_find(check->cache, key);
     if (!entry && !principal && !is_printable(check->attributes.token))
         return (CheckResult){.decision = AUTH_UNAUTHENTICATED};
@@ -115,11 +115,12 @@ static CheckResult look_up(const AuthCheck *check, const char *key, const Princi
                          .principal = principal ? principal : entry->principal};
 }
 
-static CheckResult evaluate(const AuthCheck *check) {
+static CheckResult evaluate(const AuthCheck *check, Millis now) {
     const AuthAttributes *attributes = &check->attributes;
-    CheckResult identity = attributes->principal ? (CheckResult){.decision = AUTH_ALLOWED,
-                                                                 .principal = attributes->principal}
-                                                 : look_up(check, check->token_hash.text, NULL);
+    CheckResult identity =
+        attributes->principal
+            ? (CheckResult){.decision = AUTH_ALLOWED, .principal = attributes->principal}
+            : look_up(check, check->token_hash.text, NULL, now);
     if (identity.decision != AUTH_ALLOWED)
         return identity;
     /* No org has such a name; and to the API server, an empty one would mean all of them. */
@@ -131,7 +132,7 @@ static CheckResult evaluate(const AuthCheck *check) {
     char *end = stpcpy(key, identity.principal->fingerprint);
     *end++ = (char)('A' + attributes->permission);
     stpcpy(stpcpy(stpcpy(end, attributes->namespace), "/"), attributes->org);
-    return look_up(check, key, identity.principal);
+    return look_up(check, key, identity.principal, now);
 }
 
 static void stop_waiting(AuthCheck *check) {
@@ -161,7 +162,7 @@ static void finish(AuthCheck *check, const CheckResult *result) {
 
 static void on_recheck(void *context) {
     AuthCheck *check = context;
-    CheckResult result = evaluate(check);
+    CheckResult result = evaluate(check, clock_steady());
     if (!result.awaited || auth_entry_is_throttled(result.awaited) ||
         auth_cache_unanswered_for(check->cache) >= MAX_UNANSWERED ||
         clock_steady() - check->arrived_at >= MAX_WAIT) {
@@ -180,7 +181,7 @@ static void on_reviewed(AuthCacheEntry *entry) {
     }
     while ((check = woken)) {
         stop_waiting(check);
-        CheckResult result = evaluate(check);
+        CheckResult result = evaluate(check, clock_steady());
         if (result.awaited)
             wait_for(check, result.awaited);
         else
@@ -211,7 +212,7 @@ AuthCheck *authorizer_check(Authorizer *authorizer, const AuthAttributes *attrib
                              .arrived_at = clock_steady(),
                              .done = done,
                              .context = context};
-    CheckResult result = evaluate(&asked);
+    CheckResult result = evaluate(&asked, asked.arrived_at);
     if (!result.awaited) {
         done(result.decision, result.principal, context);
         return NULL;

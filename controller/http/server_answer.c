@@ -24,6 +24,20 @@ static size_t total_length(const char *const texts[]) {
     return length;
 }
 
+typedef struct Digits {
+    char text[24];
+} Digits;
+
+/* Several times faster than printf, which would show in the cost of a small request. */
+static const char *format_number(size_t number, unsigned base, Digits *digits) {
+    char *start = digits->text + sizeof digits->text - 1;
+    *start = '\0';
+    do
+        *--start = "0123456789abcdef"[number % base];
+    while (number /= base);
+    return start;
+}
+
 static const char *date_header(void) {
     static char header[64];
     static time_t made_at;
@@ -44,9 +58,8 @@ const char *exchange_version(const HttpExchange *exchange) {
 }
 
 static void write_status_line(HttpExchange *exchange, int status) {
-    const char code[] = {(char)('0' + status / 100), (char)('0' + status / 10 % 10),
-                         (char)('0' + status % 10), ' ', '\0'};
-    write_texts(exchange, TEXTS(exchange_version(exchange) + exchange->status_line_sent, code,
+    write_texts(exchange, TEXTS(exchange_version(exchange) + exchange->status_line_sent,
+                                format_number((size_t)status, 10, &(Digits){""}), " ",
                                 text_or(http_status_phrase(status), ""), "\r\n"));
     exchange->status_line_sent = 0;
 }
@@ -63,11 +76,12 @@ static const char *connection_header(const HttpExchange *exchange) {
 }
 
 /* `framing` is the line that tells where the body ends, or "". */
-static void write_head(HttpExchange *exchange, int status, const char *framing) {
+static void write_head(HttpExchange *exchange, int status, const char *const framing[]) {
     write_status_line(exchange, status);
     for (HeaderField field = {0}; headers_next(&exchange->answer_headers, &field);)
         write_texts(exchange, TEXTS(field.name, ": ", field.value, "\r\n"));
-    write_texts(exchange, TEXTS(date_header(), framing, connection_header(exchange), "\r\n"));
+    write_texts(exchange, framing);
+    write_texts(exchange, TEXTS(date_header(), connection_header(exchange), "\r\n"));
     buffer_clear(&exchange->answer_headers);
 }
 
@@ -84,12 +98,10 @@ void http_set_header(HttpExchange *exchange, const char *name, const char *value
 
 static void reply(HttpExchange *exchange, int status, const char *type, const char *const body[]) {
     bool has_body = status != 204 && status != 304;
-    char framing[48] = "";
-    if (has_body)
-        TEXT_PRINT(framing, "Content-Length: %zu\r\n", total_length(body));
+    const char *length = format_number(total_length(body), 10, &(Digits){""});
     if (type)
         http_set_header(exchange, "Content-Type", type);
-    write_head(exchange, status, framing);
+    write_head(exchange, status, has_body ? TEXTS("Content-Length: ", length, "\r\n") : TEXTS(""));
     if (has_body && !is_head(exchange))
         write_texts(exchange, body);
     end_exchange(exchange);
@@ -117,7 +129,7 @@ void http_stream_begin(HttpExchange *exchange) {
     http_set_header(exchange, "Content-Type", "text/event-stream");
     http_set_header(exchange, "Cache-Control", "no-store");
     http_set_header(exchange, "X-Accel-Buffering", "no");
-    write_head(exchange, 200, chunked ? "Transfer-Encoding: chunked\r\n" : "");
+    write_head(exchange, 200, TEXTS(chunked ? "Transfer-Encoding: chunked\r\n" : ""));
     /* Thousands of streams may be open, and a bearer token alone takes a kilobyte. */
     buffer_clear(&exchange->request.headers);
     connection_enter(exchange->connection, PHASE_STREAMING);
@@ -130,9 +142,7 @@ static void write_chunk(HttpExchange *exchange, const char *const texts[]) {
     } else if (exchange->request.is_http_1_0) {
         write_texts(exchange, texts);
     } else {
-        char size_line[24];
-        TEXT_PRINT(size_line, "%zx\r\n", total_length(texts));
-        write_texts(exchange, TEXTS(size_line));
+        write_texts(exchange, TEXTS(format_number(total_length(texts), 16, &(Digits){""}), "\r\n"));
         write_texts(exchange, texts);
         write_texts(exchange, TEXTS("\r\n"));
     }

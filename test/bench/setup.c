@@ -11,6 +11,15 @@ enum {
     SEEDING_CLIENTS = 16
 };
 
+/* evhttp changes its events several times a request. Batching those changes keeps the load client
+ * from being what is measured. The servers must not inherit the setting. */
+void bench_set_up(void) {
+    setenv("EVENT_EPOLL_USE_CHANGELIST", "1", true);
+    loop_base();
+    unsetenv("EVENT_EPOLL_USE_CHANGELIST");
+    fixture_set_up();
+}
+
 void bench_tear_down(void) {
     servers_stop_all();
     scratch_release_all();

@@ -6,7 +6,8 @@
 #include "support/harness.h"
 
 /* A benchmark is a test with a cluster to itself, which test/bench/run.sh provides. */
-#define BENCHMARKS(name) TestSuite(name, .init = fixture_set_up, .fini = bench_tear_down)
+#define BENCHMARKS(name) TestSuite(name, .init = bench_set_up, .fini = bench_tear_down)
+void bench_set_up(void);
 void bench_tear_down(void);
 
 /* Creates the pool of manifests/examples/pool.yaml, with room for all and a TTL of a day. Without
