@@ -7,11 +7,13 @@ enum {
     MAX_NAME = 253
 };
 
-/* An `unavailable` that has a reason is about the org, such as its missing pool, and every shim
- * would say the same. */
+/* Any other reason for `unavailable` is about the org, such as its missing pool, and every shim
+ * would give it. */
 bool shim_result_is_transient(const ShimResult *result) {
+    const Refusal *refusal = &result->refusal;
     return result->outcome == SHIM_NO_ANSWER ||
-           (result->refusal.code == REFUSAL_UNAVAILABLE && !result->refusal.reason[0]);
+           (refusal->code == REFUSAL_UNAVAILABLE &&
+            (!refusal->reason[0] || text_equal(refusal->reason, "ShuttingDown")));
 }
 
 bool shim_result_ends_session(const ShimResult *result) {

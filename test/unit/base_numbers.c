@@ -16,13 +16,13 @@ static int64_t any_below(int64_t limit) {
     return number >> (nrand48(seed) % 48);
 }
 
-typedef struct Spelling {
+typedef struct NumberSpelling {
     const char *text;
     int64_t value;
-} Spelling;
+} NumberSpelling;
 
 Test(duration, reads_what_go_reads) {
-    static const Spelling CASES[] = {
+    static const NumberSpelling CASES[] = {
         {"0", 0},           {"-0s", 0},       {"+5s", 5000},
         {"1h30m", 5400000}, {"1.5s", 1500},   {".5m", 30000},
         {"1.s", 1000},      {"1000us", 1},    {"0.001s", 1},
@@ -66,7 +66,7 @@ Test(duration, is_spelled_briefly_and_reads_back_exactly) {
     }
 }
 
-static void assert_quantities(Resource resource, const Spelling cases[], size_t count) {
+static void assert_quantities(Resource resource, const NumberSpelling cases[], size_t count) {
     for (size_t i = 0; i < count; i++) {
         int64_t amount = -1;
         Error error;
@@ -76,18 +76,18 @@ static void assert_quantities(Resource resource, const Spelling cases[], size_t 
 }
 
 Test(quantity, compares_by_value_and_rounds_up) {
-    static const Spelling CPU[] = {{"1", 1000},     {"1000m", 1000}, {"0.5", 500},     {".25", 250},
-                                   {"1e-3", 1},     {"1n", 1},       {"1.0001", 1001}, {"+2", 2000},
-                                   {"1k", 1000000}, {"-0", 0}};
-    static const Spelling MEMORY[] = {{"1Gi", 1 << 30},
-                                      {"1024Mi", 1 << 30},
-                                      {"0.5Gi", 1 << 29},
-                                      {"1G", 1000000000},
-                                      {"1E3", 1000},
-                                      {"1E", 1000000000000000000},
-                                      {"100m", 1},
-                                      {"1.00000000000000000001", 2},
-                                      {"9223372036854775807", INT64_MAX}};
+    static const NumberSpelling CPU[] = {
+        {"1", 1000}, {"1000m", 1000},  {"0.5", 500}, {".25", 250},    {"1e-3", 1},
+        {"1n", 1},   {"1.0001", 1001}, {"+2", 2000}, {"1k", 1000000}, {"-0", 0}};
+    static const NumberSpelling MEMORY[] = {{"1Gi", 1 << 30},
+                                            {"1024Mi", 1 << 30},
+                                            {"0.5Gi", 1 << 29},
+                                            {"1G", 1000000000},
+                                            {"1E3", 1000},
+                                            {"1E", 1000000000000000000},
+                                            {"100m", 1},
+                                            {"1.00000000000000000001", 2},
+                                            {"9223372036854775807", INT64_MAX}};
     assert_quantities(RESOURCE_CPU, CPU, COUNT_OF(CPU));
     assert_quantities(RESOURCE_MEMORY, MEMORY, COUNT_OF(MEMORY));
 }
@@ -122,7 +122,7 @@ Test(quantity, has_one_spelling_that_reads_back_exactly) {
 }
 
 Test(timestamp, reads_any_precision_and_offset) {
-    static const Spelling CASES[] = {
+    static const NumberSpelling CASES[] = {
         {"1970-01-01T00:00:01Z", 1000},           {"1970-01-01T00:00:01.5Z", 1500},
         {"1970-01-01T00:00:01.123456789Z", 1123}, {"1970-01-01T02:30:00+02:30", 0},
         {"1970-01-01T00:00:00-01:00", HOUR},      {"2024-02-29T12:00:00Z", 1709208000000}};
