@@ -93,11 +93,16 @@ static DecisionKind promise_or(Plan *plan, int64_t places, DecisionKind refusal)
     return DECISION_ROOM_COMING;
 }
 
+/* An org that backs off after a failed start could not use a place, so none is made for it. */
 static DecisionKind decide_at_pool_cap(const Supply *supply, const WorkerRequest *request) {
     Plan *plan = supply->plan;
     const RoomShare *share = &plan->in.room;
     int64_t places =
         caps_pool_room(plan->org->pool) - supply->spawned + share->coming + share->reclaimable;
+    bool would_wait = !request->fail_fast || plan->lacks.promised < places;
+    if (would_wait && supply_is_backing_off(supply) &&
+        plan->in.history->failure->error.code == REFUSAL_START_FAILED)
+        return DECISION_BACKING_OFF;
     DecisionKind decision = promise_or(plan, places, DECISION_POOL_CAP);
     plan->lacks.requests += decision == DECISION_ROOM_COMING || !request->fail_fast;
     return decision;

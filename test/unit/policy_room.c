@@ -93,6 +93,17 @@ Test(room, under_the_orgs_cap_is_not_held_by_an_unready_worker) {
     ASSERT_COUNT(decision_for_newcomer(), DECISION_SPAWN);
 }
 
+Test(room, is_not_made_for_an_org_that_must_wait_after_a_failed_start) {
+    scene_pool("'maxWorkers': 1");
+    park_outdated(1);
+    history_note_failure(&scene.history, &(Worker){.org = scene.org},
+                         refusal_new(REFUSAL_START_FAILED, "Error", "exited"), scene.at.now);
+    ASSERT_COUNT(decision_for_newcomer(), DECISION_BACKING_OFF);
+    ASSERT_COUNT(scene_plan()->lacks.requests, 0);
+    scene.at.now += SECOND;
+    ASSERT_COUNT(scene_plan()->lacks.requests, 1);
+}
+
 SCENE_SUITE(fair_share);
 
 /* Fills the pool with two orgs' sessions, and queues a request of the second. Returns a worker of
