@@ -70,6 +70,7 @@ void dispatch_sessions(OrgQueue *queue) {
                                    .callers = refusal.code ? NULL : queue->waiters,
                                    .requests = queue->requests,
                                    .risky_waits = hang_ups_risky_waits(&queue->hang_ups, now),
+                                   .gave_up_at = queue->gave_up_at,
                                    .may_request = pending_requests_may_create(queue)};
     AUTO(free) Dispatch *dispatch = dispatch_new(queue->org, &inputs);
 

@@ -89,7 +89,6 @@ static void flight_free(Flight *flight, const char *failure) {
 }
 
 static void succeed(Flight *flight) {
-
     while (flight->waiters) {
         report_readiness(flight->waiters->caller, flight->queue->org, READINESS_RUNNING);
         ready_waiter_free(flight->waiters);

@@ -29,7 +29,8 @@ typedef struct ProfileRequests {
     Profile profile;
     OwnRequest *ranks[RANK_COUNT];
     bool has_undecided;
-    int64_t places; /* under the org's cap, that its callers so far have taken for new pods */
+    int64_t in_doubt; /* grants that may come back, and that no caller waits for yet */
+    int64_t places;   /* under the org's cap, that its callers so far have taken for new pods */
 } ProfileRequests;
 
 typedef struct Dispatcher {
@@ -53,7 +54,10 @@ static ProfileRequests *requests_of(Dispatcher *dispatcher, Profile profile) {
     if (dispatcher->profile_count == MAX_WAITING_PROFILES)
         return NULL;
     ProfileRequests *requests = &dispatcher->profiles[dispatcher->profile_count++];
-    *requests = (ProfileRequests){.profile = profile};
+    const DispatchInputs *in = dispatcher->in;
+    *requests = (ProfileRequests){
+        .profile = profile,
+        .in_doubt = grants_in_doubt(dispatcher->org, profile, in->gave_up_at, in->now)};
     return requests;
 }
 
@@ -151,6 +155,10 @@ static Assignment pair_with_request(Dispatcher *dispatcher, ProfileRequests *req
         (!caller->queues && (request = requests->ranks[RANK_REFUSED])))
         return at_cap(caller, request->status.code, request);
 
+    if (requests->in_doubt > 0) {
+        requests->in_doubt--;
+        return (Assignment){.kind = ASSIGN_WAIT};
+    }
     /* Room at a cap comes one place at a time, so those who were queued ask one at a time. */
     if (!dispatcher->in->may_request || dispatcher->undecided >= MAX_UNDECIDED ||
         (caller->was_queued && requests->has_undecided))

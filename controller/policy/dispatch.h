@@ -40,12 +40,12 @@ typedef struct DispatchInputs {
     QueuedCaller *callers; /* in order of arrival */
     OwnRequest *requests;  /* the same */
     RiskyWaits risky_waits;
+    Millis gave_up_at; /* when a caller last hung up or timed out */
     bool may_request;
 } DispatchInputs;
 
 typedef enum AssignmentKind {
-    ASSIGN_PARKED,  /* claim a parked worker such as `worker`, in place of `request` if there is one
-                     */
+    ASSIGN_PARKED,  /* claim a parked worker such as `worker`, in place of `request` if any */
     ASSIGN_STARTED, /* claim `worker`, which was started for `request` */
     ASSIGN_REQUEST, /* make a request, and wait */
     ASSIGN_WAIT,    /* for `request`, or without one for a turn to make one */
@@ -58,8 +58,7 @@ typedef struct Assignment {
     AssignmentKind kind;
     RefusalCode code;
     Worker *worker;
-    OwnRequest
-        *request; /* with a `code`: the one that was refused, if the leader did the refusing */
+    OwnRequest *request; /* with a `code`: the one that the leader refused, if any */
 } Assignment;
 
 typedef struct Dispatch {

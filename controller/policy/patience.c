@@ -1,12 +1,20 @@
 #include "policy/patience.h"
 
 #include "base/memory.h"
+#include "model/org_index.h"
+#include "policy/match.h"
 
 enum {
     ENOUGH_TO_JUDGE = 3
 };
 
 #define SHORTEST_MEMORY (10 * SECOND)
+
+/* Older workers do not count as in doubt, or an org that is always busy would never grow. */
+#define NEW_WORKER_AGE (5 * SECOND)
+
+/* From a claim until its worker is parked again, if the grant did not arrive. */
+#define GIVE_BACK_TIME ((Millis)1500)
 
 static size_t samples(const HangUps *hang_ups) {
     return hang_ups->count < COUNT_OF(hang_ups->waits) ? hang_ups->count
@@ -38,4 +46,20 @@ void hang_ups_note(HangUps *hang_ups, Millis waited, Millis now) {
 RiskyWaits hang_ups_risky_waits(const HangUps *hang_ups, Millis now) {
     bool known = hang_ups->count >= ENOUGH_TO_JUDGE && are_recent(hang_ups, now);
     return known ? span_of(hang_ups) : (RiskyWaits){NEVER, 0};
+}
+
+int64_t grants_in_doubt(const Org *org, Profile profile, Millis gave_up_at, Millis now) {
+    if (now - gave_up_at >= SHORTEST_MEMORY)
+        return 0;
+    int64_t count = 0;
+    for (WorkerState state = 0; state <= WORKER_HOT_IDLE; state++)
+        WORKERS_FOREACH(worker, org, state) {
+            const WorkerLifecycle *lifecycle = &worker->lifecycle;
+            bool in_doubt = state == WORKER_HOT ? now - lifecycle->since < GIVE_BACK_TIME
+                                                : state == WORKER_ACTIVATING ||
+                                                      worker_is_bound_for(worker, WORKER_HOT);
+            count += in_doubt && now - lifecycle->activated_at < NEW_WORKER_AGE &&
+                     match_is_compatible(worker, profile);
+        }
+    return count;
 }

@@ -3,9 +3,7 @@
  * about to leave. So while callers are hanging up, those with time left are served first. */
 #pragma once
 
-#include "base/clock.h"
-
-#include <stddef.h>
+#include "model/org.h"
 
 /* Starts zeroed. */
 typedef struct HangUps {
@@ -23,3 +21,8 @@ typedef struct RiskyWaits {
 
 /* Empty unless several callers have hung up lately. */
 RiskyWaits hang_ups_risky_waits(const HangUps *hang_ups, Millis now);
+
+/* How many new workers of this profile may be on their way to a caller who has just given up. Such
+ * a worker is soon given back, so the caller's retry needs no other. It is 0 unless a caller gave
+ * up lately, at `gave_up_at`. */
+int64_t grants_in_doubt(const Org *org, Profile profile, Millis gave_up_at, Millis now);

@@ -114,3 +114,22 @@ Test(dispatch, makes_no_request_for_a_parked_worker_whose_place_an_earlier_calle
     const QueuedCaller *later = shim_arrive(DEFAULT_PROFILE, false, SECOND);
     ASSERT_COUNT(assignment_of(later)->kind, ASSIGN_WAIT);
 }
+
+Test(dispatch, lets_a_retry_wait_for_a_new_worker_that_may_have_missed_its_caller) {
+    Worker *granted = scene_worker(WORKER_HOT, DEFAULT_PROFILE, 100);
+    granted->lifecycle.activated_at = scene.at.now - SECOND;
+    const QueuedCaller *retry = shim_arrive(DEFAULT_PROFILE, false, 0),
+                       *other = shim_arrive(DEFAULT_PROFILE, false, 0);
+    ASSERT_COUNT(assignment_of(retry)->kind, ASSIGN_REQUEST);
+    shim.gave_up_at = scene.at.now;
+    ASSERT_COUNT(assignment_of(retry)->kind, ASSIGN_WAIT);
+    ASSERT_COUNT(assignment_of(other)->kind, ASSIGN_REQUEST);
+    scene.at.now += 2 * SECOND;
+    ASSERT_COUNT(assignment_of(retry)->kind, ASSIGN_REQUEST);
+}
+
+Test(dispatch, does_not_hold_a_request_back_for_the_sessions_of_older_workers) {
+    scene_worker(WORKER_HOT, DEFAULT_PROFILE, 100)->lifecycle.activated_at = scene.at.now - MINUTE;
+    shim.gave_up_at = scene.at.now;
+    ASSERT_COUNT(assignment_of(shim_arrive(DEFAULT_PROFILE, false, 0))->kind, ASSIGN_REQUEST);
+}
