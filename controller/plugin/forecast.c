@@ -114,10 +114,10 @@ static Decision decide_for_newcomer(Org *org, Millis arrived_at, Millis now) {
                              .seen_at = arrived_at,
                              .deadline = NEVER};
     org_add_request(org, &request);
-    const PlanInputs inputs = {.now = now,
-                               .leases_safe_until = NEVER,
-                               .room =
-                                   room_share(org, demand_of_other_orgs(org), false, false, now)};
+    const PlanInputs inputs = {
+        .now = now,
+        .leases_safe_until = NEVER,
+        .room = room_share(org, demand_of_other_orgs(org), false, false, &(RoomCount){0}, now)};
     AUTO(plan_free) Plan *plan = plan_new(org, &inputs);
     const Decision *found = plan_decision(plan, &request);
     const Decision decision =

@@ -6,6 +6,7 @@
 #include "policy/health.h"
 #include "policy/match.h"
 #include "policy/overrides.h"
+#include "policy/placement.h"
 
 /* What a kubelet gets beyond a pod's grace period, to kill it and report that. */
 #define KUBELET_ALLOWANCE (3 * SECOND)
@@ -121,17 +122,25 @@ int64_t pool_room_evictions_due(const PoolRoom *room, RoomDemand demand) {
     return millis_clamp(for_all, 0, room->unusable);
 }
 
+/* A refusal comes CACHE_LAG after its request, so it always rests on a count made since then. */
+static void renew_count(RoomCount *count, const Pool *pool, Millis now) {
+    Millis lifetime = millis_min(pool_size(pool) / ROOM_WORKERS_PER_MILLISECOND, CACHE_LAG / 2);
+    if (now >= count->at && now < count->at + lifetime)
+        return;
+    AUTO(pool_room_free) PoolRoom *room = survey(pool, now);
+    *count = (RoomCount){room->departing + room->unusable, room->reclaimable, now};
+}
+
 RoomShare room_share(const Org *org, RoomDemand others, bool has_turn, bool quota_is_full,
-                     Millis now) {
+                     RoomCount *count, Millis now) {
     int64_t free_places = caps_pool_room(org->pool);
     RoomShare share = {.reserved =
                            millis_clamp(others.requests, 0, millis_max(free_places - has_turn, 0))};
-    bool may_lack_room = free_places - share.reserved < HASH_COUNT(org->requests) ||
-                         (org->requests && quota_is_full);
-    if (may_lack_room) {
-        AUTO(pool_room_free) PoolRoom *room = survey(org->pool, now);
-        share.coming = room->departing + room->unusable - others.promised;
-        share.reclaimable = room->reclaimable;
+    if (org->requests &&
+        (quota_is_full || free_places - share.reserved < HASH_COUNT(org->requests))) {
+        renew_count(count, org->pool, now);
+        share.coming = count->coming - others.promised;
+        share.reclaimable = count->reclaimable;
     }
     return share;
 }

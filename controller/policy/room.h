@@ -15,6 +15,11 @@
 /* How long a ResourceQuota may take to count that a pod has gone. */
 #define QUOTA_LAG (2 * SECOND)
 
+/* Looking for room reads the whole pool, so a large pool collects events for a moment. */
+enum {
+    ROOM_WORKERS_PER_MILLISECOND = 100
+};
+
 /* The places that one org lacks, or all orgs of a pool. */
 typedef struct RoomDemand {
     int64_t requests; /* at the pool's cap */
@@ -58,10 +63,18 @@ typedef struct RoomShare {
     Millis freed_at; /* when a pod of the pool last went */
 } RoomShare;
 
-/* Fills in all but `freed_at`. An org whose turn it is may take one free place ahead of `others`.
- */
+/* The latest count of a pool's places. Counting reads every worker, so in a large pool the plans of
+ * a few milliseconds share one. Starts zeroed. */
+typedef struct RoomCount {
+    int64_t coming; /* from departing and unusable pods */
+    int64_t reclaimable;
+    Millis at;
+} RoomCount;
+
+/* Fills in all but `freed_at`, and renews `count` if it needs to. An org whose turn it is may take
+ * one free place ahead of `others`. */
 RoomShare room_share(const Org *org, RoomDemand others, bool has_turn, bool quota_is_full,
-                     Millis now);
+                     RoomCount *count, Millis now);
 
 /* Whether a request waits for this start, and no node has the CPU or memory for it. */
 bool room_start_lacks_node(const Worker *start);

@@ -80,6 +80,7 @@ typedef struct LeaderPoolState {
     PoolPacing pacing;
     RoomDemand lacks; /* of all its orgs */
     Millis freed_at;  /* when one of its pods last went */
+    RoomCount room_count;
     StartPace pace;
     int64_t next_slot;
     int64_t collisions;         /* names found taken, in a row */

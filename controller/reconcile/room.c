@@ -5,20 +5,15 @@
 #include "reconcile/org.h"
 #include "reconcile/workers.h"
 
-/* Looking for room reads the whole pool, so a large pool collects events for a moment. */
-enum {
-    WORKERS_PER_MILLISECOND = 100
-};
-
 /* What the scheduler gets to place a start after a worker has gone for it. */
 #define SCHEDULER_ALLOWANCE (3 * SECOND)
 
 RoomShare room_share_of(Org *org, bool has_turn, Millis now) {
-    const LeaderPoolState *pool = leader_pool_state(org->pool);
+    LeaderPoolState *pool = leader_pool_state(org->pool);
     const StartFailure *failure = leader_start_failure(org);
     const RoomDemand others = room_demand_add(pool->lacks, -1, leader_org_state(org)->lacks);
-    RoomShare share = room_share(org, others, has_turn,
-                                 failure && failure->error.code == REFUSAL_CAPACITY_EXHAUSTED, now);
+    bool quota_is_full = failure && failure->error.code == REFUSAL_CAPACITY_EXHAUSTED;
+    RoomShare share = room_share(org, others, has_turn, quota_is_full, &pool->room_count, now);
     share.freed_at = pool->freed_at;
     return share;
 }
@@ -63,7 +58,7 @@ void room_review(Leader *leader, Org *org) {
     const LeaderPoolState *pool = leader_pool_state(org->pool);
     if (pool->queues[POOL_QUEUE_ROOM] ||
         pool->lacks.prewarms > millis_max(caps_pool_room(org->pool), 0))
-        leader_enqueue_pool(leader, org->pool, pool_size(org->pool) / WORKERS_PER_MILLISECOND);
+        leader_enqueue_pool(leader, org->pool, pool_size(org->pool) / ROOM_WORKERS_PER_MILLISECOND);
 }
 
 static Org *next_in_turn(const LeaderPoolState *pool) {

@@ -104,6 +104,30 @@ Test(room, is_not_made_for_an_org_that_must_wait_after_a_failed_start) {
     ASSERT_COUNT(scene_plan()->lacks.requests, 1);
 }
 
+static int64_t places_coming(RoomCount *count) {
+    return room_share(scene.org, (RoomDemand){0}, false, false, count, scene.at.now).coming;
+}
+
+Test(room, is_not_counted_for_an_org_without_requests_under_a_lowered_cap) {
+    scene_pool("'maxWorkers': 1");
+    park_outdated(2);
+    RoomCount count = {0};
+    places_coming(&count);
+    ASSERT_COUNT(count.at, 0);
+}
+
+Test(room, is_counted_once_for_the_plans_of_a_few_milliseconds_in_a_large_pool) {
+    scene_pool("'maxWorkers': 1000");
+    park_outdated(1000);
+    scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
+    RoomCount count = {0};
+    ASSERT_COUNT(places_coming(&count), 1000);
+    park_outdated(1);
+    ASSERT_COUNT(places_coming(&count), 1000);
+    scene.at.now += 10;
+    ASSERT_COUNT(places_coming(&count), 1001);
+}
+
 SCENE_SUITE(fair_share);
 
 /* Fills the pool with two orgs' sessions, and queues a request of the second. Returns a worker of
