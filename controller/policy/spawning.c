@@ -1,11 +1,10 @@
 /* When a pod is created for a request, and what the request is told until then. */
-#include "model/org_index.h"
 #include "policy/caps.h"
-#include "policy/match.h"
 #include "policy/planning.h"
 
 /* A caller that hangs up and retries at another shim has two requests for a moment. So a request
- * that may be a retry waits this long for the first to be withdrawn, and its start to come free. */
+ * that may be a retry waits this long for the first to be withdrawn, and its start to come free.
+ * A longer wait could outlast the request of an impatient caller, who would then get no pod. */
 #define RETRY_WINDOW ((Millis)400)
 
 /* No caller gives up on a start this soon. */
@@ -68,18 +67,19 @@ void supply_spawn(Supply *supply, WorkerRequest *request, Profile profile) {
     }
 }
 
+static bool may_share_caller(const WorkerRequest *earlier, const WorkerRequest *later) {
+    return earlier->purpose == PURPOSE_SESSION && !earlier->status.code &&
+           earlier->since + SHORTEST_PATIENCE <= later->since &&
+           profile_equal(earlier->profile, later->profile) &&
+           !text_equal(earlier->shim.text, later->shim.text);
+}
+
 static bool may_be_retry(Plan *plan, const WorkerRequest *request) {
     if (request->purpose != PURPOSE_SESSION || plan->in.now >= request->seen_at + RETRY_WINDOW)
         return false;
-    for (WorkerState state = 0; worker_state_is_starting(state); state++)
-        WORKERS_FOREACH(start, plan->org, state) {
-            if (start->seen_at + SHORTEST_PATIENCE > request->since ||
-                !match_is_compatible(start, request->profile))
-                continue;
-            const WorkerRequest *other = org_find_request(plan->org, &start->lifecycle.request);
-            if (other && !text_equal(other->shim.text, request->shim.text))
-                return !plan_is_past(plan, request->seen_at + RETRY_WINDOW);
-        }
+    for (const WorkerRequest *other = plan->org->requests; other; other = other->hh.next)
+        if (may_share_caller(other, request))
+            return !plan_is_past(plan, request->seen_at + RETRY_WINDOW);
     return false;
 }
 

@@ -90,3 +90,13 @@ Test(retries, through_another_shim_wait_a_moment_for_their_own_start) {
     scene_remove_request(first);
     ASSERT_COUNT(plan_decision(scene_plan(), second)->kind, DECISION_STARTING);
 }
+
+Test(retries, through_another_shim_are_known_even_if_their_first_request_has_no_start_yet) {
+    WorkerRequest *first = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0),
+                  *second = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
+    first->shim = (ShimId){"first"};
+    first->since = scene.at.now - SECOND;
+    second->since = scene.at.now;
+    ASSERT_COUNT(plan_decision(scene_plan(), first)->kind, DECISION_SPAWN);
+    ASSERT_COUNT(plan_decision(scene_plan(), second)->kind, DECISION_MAY_BE_RETRY);
+}
