@@ -1,6 +1,7 @@
 #include "admission/pending_request.h"
 
 #include "fleet/call.h"
+#include "model/org_index.h"
 
 /* A request lapses unless it is extended, so those of a dead shim soon stop asking for pods. */
 #define LIFETIME (30 * SECOND)
@@ -118,24 +119,54 @@ static void keep_alive(PendingRequest *pending, Millis now) {
                                          pending->deadline, on_extended, pending);
 }
 
-static bool is_kept_for_retry(PendingRequest *pending, Millis now) {
+/* What other shims have asked for, for the same org. */
+typedef struct OtherShims {
+    int64_t requests;
+    int64_t starts; /* that those requests have */
+} OtherShims;
+
+static bool is_from_other_shim(const OrgQueue *queue, const WorkerRequest *request) {
+    return request && request->purpose == PURPOSE_SESSION &&
+           !text_equal(request->shim.text, queue->admission->id.text);
+}
+
+static OtherShims count_other_shims(const OrgQueue *queue) {
+    const Org *org = queue->org;
+    OtherShims others = {0};
+    for (const WorkerRequest *request = org->requests; request; request = request->hh.next)
+        others.requests += is_from_other_shim(queue, request);
+    for (WorkerState state = 0; others.requests && worker_state_is_starting(state); state++)
+        WORKERS_FOREACH(start, org, state)
+            others.starts +=
+                is_from_other_shim(queue, org_find_request(org, &start->lifecycle.request));
+    return others;
+}
+
+/* The retry may have gone to another shim. So a start is given up as soon as a request there lacks
+ * one. And while callers move between shims, each shim could always have one request to spare,
+ * which must not stay to get a pod. */
+static bool is_worth_keeping(const OwnRequest *request, OtherShims others) {
+    return request->worker ? others.starts >= others.requests
+                           : !request->status.code && !others.requests;
+}
+
+static bool is_kept_for_retry(PendingRequest *pending, OtherShims others, Millis now) {
     const OrgQueue *queue = pending->queue;
     if (!pending->unwanted_since)
         pending->unwanted_since = now;
     Millis left = millis_min(pending->unwanted_since, queue->gave_up_at) + KEPT_FOR_RETRY - now;
-    bool at_cap = pending->own.status.code && !pending->own.worker;
-    if (left <= 0 || at_cap || queue->admission->draining_since)
+    if (left <= 0 || !is_worth_keeping(&pending->own, others) || queue->admission->draining_since)
         return false;
     timer_start_within(queue->review, left);
     return true;
 }
 
 /* A request that is being created stays until it exists, or its delete could overtake it. */
-static void let_go(PendingRequest *pending, Millis now) {
+static void let_go(PendingRequest *pending, OtherShims others, Millis now) {
     const OwnRequest *own = &pending->own;
     bool over = request_status_is_final(own->status.code, own->fail_fast) ||
                 own_request_is_gone(pending->queue->org, own);
-    if (!over && is_kept_for_retry(pending, now))
+    if (!over && is_kept_for_retry(pending, others, now))
         return;
     if (over || (own->creating && fleet_call_is_queued(pending->call)))
         pending_free(pending);
@@ -146,8 +177,13 @@ static void let_go(PendingRequest *pending, Millis now) {
 void pending_requests_review(OrgQueue *queue) {
     Millis now = clock_wall();
     OwnRequest *own, *next;
-    HASH_ITER(hh, queue->requests, own, next)
-        (own->wanted ? keep_alive : let_go)(pending_of(own), now);
+    const OtherShims others = count_other_shims(queue);
+    HASH_ITER(hh, queue->requests, own, next) {
+        if (own->wanted)
+            keep_alive(pending_of(own), now);
+        else
+            let_go(pending_of(own), others, now);
+    }
     for (PendingRequest *pending = queue->withdrawn; pending; pending = pending->next)
         if (!pending->call && clock_steady() >= pending->not_before)
             send_delete(pending);

@@ -47,6 +47,37 @@ Test(retries, through_another_shim_adopt_their_own_start) {
     ASSERT_TEXT(session_of(call, "acme").worker, worker);
 }
 
+static void await_waiters(const Server *shim, int count) {
+    EVENTUALLY(metric_of(shim, "hotpool_session_waiters", "") == count);
+}
+
+/* The leader is paused, so no request gets a start. A request that is still being created when its
+ * caller leaves is rightly taken over, so the caller leaves more than once. */
+Test(retries, between_shims_keep_no_spare_request_that_would_get_a_pod) {
+    pool_create_hookless(IMAGE_EMPTY, NULL);
+    org_create("acme", NULL);
+    Server *controller = controller_start(NULL), *first = shim_start(NULL);
+    acquire(first, "acme", NULL);
+    EVENTUALLY(!json_count(api_list(REQUESTS, NULL)));
+    server_pause(controller);
+    shim_post(first, "acme", "sessions", NULL);
+    EVENTUALLY(json_count(api_list(REQUESTS, NULL)) == 1);
+
+    Server *second = shim_start(NULL);
+    Call *call = shim_post(second, "acme", "sessions", NULL);
+    EVENTUALLY(json_count(api_list(REQUESTS, NULL)) == 2);
+    Json *requests = api_list(REQUESTS, NULL);
+    for (int i = 0; i < 3; i++) {
+        call_leave(call);
+        await_waiters(second, 0);
+        call = shim_post(second, "acme", "sessions", NULL);
+        await_waiters(second, 1);
+    }
+    EVENTUALLY(!api_get(REQUESTS, JSON_STRING(json_item(requests, 0), "metadata", "name")) ||
+               !api_get(REQUESTS, JSON_STRING(json_item(requests, 1), "metadata", "name")));
+    server_resume(controller);
+}
+
 Test(retries, of_refused_callers_leave_no_request_that_could_start_a_pod) {
     enum {
         ORG_COUNT = 30
