@@ -65,5 +65,5 @@ void caller_wait_for(Caller *caller, Callback *cancel, void *operation);
 /* Counts the refusal, under `org` unless that is NULL, and tells the caller. */
 void caller_refuse(Caller *caller, const Org *org, Refusal refusal);
 
-/* Has the series exist from 0 for the refusals that are the platform's to mend. */
+/* Creates, at 0, the org's series for the refusals that an operator must act on. */
 void caller_declare_metrics(const Org *org);

@@ -70,7 +70,7 @@ static void sign(Claim *claim, const Worker *worker) {
 /* The token is signed while the API server works on the write, but leaves only once that landed. */
 static void sign_ahead(void *context) {
     Claim *claim = context;
-    sign(claim, worker_write_subject(claim->write));
+    sign(claim, worker_write_target(claim->write));
 }
 
 static void deliver(Claim *claim, const Worker *worker) {

@@ -15,5 +15,5 @@ void claim_orphan(Claim *claim);
 /* Puts their waiters back in the queue. */
 void claims_cancel_all(OrgQueue *queue);
 
-/* Has the series of claims exist from 0. */
+/* Creates the org's series of claims, at 0. */
 void claim_declare_metrics(const Org *org);

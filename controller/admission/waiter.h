@@ -30,5 +30,5 @@ void waiter_set_claim(Waiter *waiter, struct Claim *claim);
 void waiter_grant(Waiter *waiter, const SessionGrant *grant);
 void waiter_refuse(Waiter *waiter, Refusal refusal);
 
-/* Has the series of granted sessions exist from 0. */
+/* Creates the org's series of granted sessions, at 0. */
 void waiter_declare_metrics(const Org *org);

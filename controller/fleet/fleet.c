@@ -88,7 +88,7 @@ static void sweep(void *context) {
     }
 }
 
-void fleet_tidy(Fleet *fleet, const Org *org) {
+void fleet_schedule_sweep(Fleet *fleet, const Org *org) {
     if (!org || is_unused(org))
         timer_start_within(fleet->sweep, SECOND);
 }

@@ -20,7 +20,7 @@ typedef struct FleetListener {
     void (*worker_changed)(Worker *worker, bool gone, void *context);
     void (*request_changed)(WorkerRequest *request, bool gone, void *context);
 
-    /* Frees an attachment, just before its pool or org is freed. */
+    /* Frees the userdata of a pool or an org, just before that is freed. */
     void (*pool_detach)(Pool *pool, void *context);
     void (*org_detach)(Org *org, void *context);
 } FleetListener;
@@ -83,8 +83,8 @@ void fleet_forget(Fleet *fleet, const KubeResource *resource, const char *namesp
                   const char *name, const Uid *uid);
 
 /* Tells the listener of a change to a worker that this process made itself. */
-void fleet_touch(Fleet *fleet, Worker *worker);
+void fleet_notify_worker_changed(Fleet *fleet, Worker *worker);
 
 /* Has an org freed soon if it does not exist and nothing refers to it any more. With NULL, looks
  * for such pools and orgs anyway. */
-void fleet_tidy(Fleet *fleet, const Org *org);
+void fleet_schedule_sweep(Fleet *fleet, const Org *org);

@@ -27,7 +27,7 @@ static void *pool_updated(void *value, Json *object, void *context) {
 
 static void pool_removed(void *value, void *context) {
     apply_pool(context, value, NULL);
-    fleet_tidy(context, NULL);
+    fleet_schedule_sweep(context, NULL);
 }
 
 static void apply_org(Fleet *fleet, Org *org, Json *object) {
@@ -48,7 +48,7 @@ static void org_removed(void *value, void *context) {
     Org *org = value;
     apply_org(context, org, NULL);
     metrics_forget_org(org->pool->namespace, org->name);
-    fleet_tidy(context, org);
+    fleet_schedule_sweep(context, org);
 }
 
 static void report_request(Fleet *fleet, WorkerRequest *request, bool gone) {
@@ -72,7 +72,7 @@ static void request_removed(void *value, void *context) {
     WorkerRequest *request = value;
     org_remove_request(request);
     report_request(context, request, true);
-    fleet_tidy(context, request->org);
+    fleet_schedule_sweep(context, request->org);
     free(request);
 }
 
@@ -81,7 +81,7 @@ static void report_worker(Fleet *fleet, Worker *worker, bool gone) {
         fleet->listener->worker_changed(worker, gone, fleet->context);
 }
 
-void fleet_touch(Fleet *fleet, Worker *worker) {
+void fleet_notify_worker_changed(Fleet *fleet, Worker *worker) {
     report_worker(fleet, worker, false);
 }
 
@@ -105,7 +105,7 @@ static void pod_removed(void *value, void *context) {
         worker->org->active_at = clock_wall();
     org_remove_worker(worker);
     report_worker(context, worker, true);
-    fleet_tidy(context, worker->org);
+    fleet_schedule_sweep(context, worker->org);
     worker_free(worker);
 }
 

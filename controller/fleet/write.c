@@ -59,14 +59,14 @@ struct WorkerWrite {
 static void send_patch(void *context);
 static void send_read(void *context);
 
-Worker *worker_write_subject(const WorkerWrite *write) {
+Worker *worker_write_target(const WorkerWrite *write) {
     return fleet_worker(write->fleet, write->namespace, write->name, &write->uid);
 }
 
 void worker_write_cancel(WorkerWrite *write) {
     if (!write)
         return;
-    Worker *worker = worker_write_subject(write);
+    Worker *worker = worker_write_target(write);
     if (worker && worker->writes)
         worker->writes--;
     kube_call_cancel(write->call);
@@ -89,13 +89,13 @@ static void record(const WorkerWrite *write) {
 }
 
 static void finish(WorkerWrite *write, WriteOutcome outcome, const char *message) {
-    const WriteResult result = {outcome, write->in_doubt, worker_write_subject(write), message};
+    const WriteResult result = {outcome, write->in_doubt, worker_write_target(write), message};
     const WorkerWrite ended = *write;
     if (outcome == WRITE_APPLIED)
         record(write);
     worker_write_cancel(write);
     if (result.worker && outcome != WRITE_FAILED)
-        fleet_touch(ended.fleet, result.worker);
+        fleet_notify_worker_changed(ended.fleet, result.worker);
     ended.done(&result, ended.context);
 }
 
@@ -123,8 +123,9 @@ static void retry(WorkerWrite *write, Callback *step, const char *message) {
 
 /* Judges by a cache that is at least as new as the last attempt. */
 static void judge(WorkerWrite *write) {
-    const Worker *worker = worker_write_subject(write);
-    /* A claim's session is its own, even if something that repeats requests reported a conflict. */
+    const Worker *worker = worker_write_target(write);
+    /* A proxy that repeats a request can turn a write that landed into a conflict. A claim can
+     * tell, since no other write has its session. */
     bool may_have_landed = write->in_doubt || write->cause == CAUSE_CLAIMED;
     if (worker && worker->revision == write->revision)
         retry(write, send_patch, "the API server did not apply the write");
@@ -147,7 +148,7 @@ static void on_read(const KubeReply *reply, void *context) {
 
 /* The watch has usually brought the write that won, which saves the read. */
 static void refresh(WorkerWrite *write) {
-    const Worker *worker = worker_write_subject(write);
+    const Worker *worker = worker_write_target(write);
     if (!worker || worker->revision != write->revision)
         judge(write);
     else

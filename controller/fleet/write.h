@@ -35,10 +35,10 @@ WorkerWrite *worker_write(Fleet *fleet, Writer writer, Worker *worker, const Tra
                           WriteDone *done, void *context);
 
 /* Its worker, as the fleet has it now; NULL if it is gone. */
-Worker *worker_write_subject(const WorkerWrite *write);
+Worker *worker_write_target(const WorkerWrite *write);
 
 /* The write may land all the same. Accepts NULL. */
 void worker_write_cancel(WorkerWrite *write);
 
-/* Has the counts of lost workers exist from 0. */
+/* Creates the series that count lost workers, at 0. */
 void worker_write_declare_metrics(void);

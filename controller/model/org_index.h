@@ -14,7 +14,7 @@ void org_remove_worker(Worker *worker);
 /* Files all of an org's workers afresh, after its pool has come or gone. */
 void org_reindex_workers(Org *org);
 
-/* Moves its org's `active_at` on. A session counts as activity from its start to its end. */
+/* Updates its org's `active_at`. A session counts as activity from its start to its end. */
 void org_note_activity(const Worker *worker, bool was_hot, Millis now);
 
 void org_add_request(Org *org, WorkerRequest *request);

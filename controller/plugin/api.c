@@ -86,7 +86,3 @@ bool api_list(KubeClient *kube, const ApiList *list, Error *error) {
         wait_briefly();
     return pending.answer.outcome == KUBE_OK;
 }
-
-void api_collect(Json *object, void *array) {
-    json_append(array, json_object_get(object));
-}

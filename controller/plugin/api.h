@@ -27,6 +27,3 @@ typedef struct ApiList {
 
 /* Streams the items, so that a long list takes no memory. */
 bool api_list(KubeClient *kube, const ApiList *list, Error *error);
-
-/* An `item` that keeps each object in the array that is its context. */
-void api_collect(Json *object, void *array);

@@ -204,7 +204,7 @@ static ShortText session_sentences(const Worker *worker, Millis now) {
                                             : "");
 }
 
-ShortText retirement_sentences(const WorkerView *view, Millis now) {
+static ShortText retirement_sentences(const WorkerView *view, Millis now) {
     const Worker *worker = &view->worker;
     const WorkerLifecycle *lifecycle = &worker->lifecycle;
     const DurationText since = rough_duration(now - lifecycle->since);

@@ -7,9 +7,9 @@
 /* Fills in when and why each worker will be retired. */
 void retirement_forecast_all(Snapshot *snapshot);
 
-/* A few words for a table, and whole sentences. */
+/* A few words for a table. */
 ShortText retirement_brief(const WorkerView *view, Millis now);
-ShortText retirement_sentences(const WorkerView *view, Millis now);
+
 TextStyle retirement_style(const WorkerView *view, Millis now);
 
 /* The worker in a document. */

@@ -27,7 +27,7 @@ static HookTimeouts timeouts_of_attempt(const Activator *activator) {
                           .whole = millis_clamp(2 * so_far, 10 * SECOND, 5 * MINUTE)};
 }
 
-static void unmark(Task *task) {
+static void clear_marks(Task *task) {
     Worker *worker = task_worker(task);
     if (worker && leader_worker_state(worker)->activation == ACTIVATION_TRYING)
         leader_worker_state(worker)->activation = ACTIVATION_UNTRIED;
@@ -91,7 +91,7 @@ void activation_start(Leader *leader, Worker *worker) {
     Activator *activator =
         task_new(sizeof *activator, leader, org->pool, org->key, worker->name, &worker->uid);
     activator->started = clock_steady();
-    activator->task.unmark = unmark;
+    activator->task.clear_marks = clear_marks;
     activator->task.timer = timer_new(attempt, activator);
     leader_worker_state(worker)->activation = ACTIVATION_TRYING;
     leader->activations++;

@@ -95,7 +95,7 @@ static void bill(Org *org) {
     metric_add(&memory_cost, labels, (double)state->spared.size.memory * seconds);
 }
 
-/* A new leader finds floors at work that the last one has announced. */
+/* If the status counts protected workers, an earlier leader has recorded the Event already. */
 static bool was_announced(const Org *org) {
     AUTO(json_free) Json *status = json_parse_trusted(org->meta.status);
     return JSON_INT(status, "floorProtected") > 0;
@@ -168,8 +168,8 @@ static void collect_pool(const Leader *leader, Pool *pool) {
                (double)(slots.wanted - slots.ready));
 }
 
-/* The series that can end while their org lives on. */
-static void clear_passing(void) {
+/* These series can end while their org lives on, so each scrape sets them afresh. */
+static void clear_transient_series(void) {
     Metric *const metrics[] = {&capacity, &pinned,   &lapsed,    &unwarmed,
                                &deferred, &headroom, &protection};
     for (size_t i = 0; i < COUNT_OF(metrics); i++)
@@ -179,7 +179,7 @@ static void clear_passing(void) {
 
 void gauges_collect(void *context) {
     const Leader *leader = context;
-    clear_passing();
+    clear_transient_series();
     POOLS_FOREACH(pool, leader->fleet) {
         if (pool->exists)
             collect_pool(leader, pool);
@@ -190,7 +190,7 @@ void gauges_collect(void *context) {
 }
 
 void gauges_clear(void) {
-    clear_passing();
+    clear_transient_series();
     metric_clear(&workers);
     metric_clear(&spared);
 }

@@ -14,7 +14,8 @@
 #include "reconcile/worker_metadata.h"
 #include "reconcile/workers.h"
 
-/* Clients get this long to renew after a time in which they may have been unable to. */
+/* After an outage or a change of leader, clients get this long to renew before any lease expires.
+ */
 #define LEASE_GRACE (30 * SECOND)
 
 static Metric prewarm_starts = {

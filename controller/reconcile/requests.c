@@ -11,7 +11,7 @@ static WorkerRequest *task_request(const Task *task) {
     return request && text_equal(request->uid.text, task->uid.text) ? request : NULL;
 }
 
-static void unmark(Task *task) {
+static void clear_marks(Task *task) {
     WorkerRequest *request = task_request(task);
     if (request)
         request->writes--;
@@ -22,7 +22,7 @@ static Task *request_task(Leader *leader, WorkerRequest *request) {
     Task *task =
         task_new(sizeof *task, leader, org->pool, org->key, request->name.text, &request->uid);
     request->writes++;
-    task->unmark = unmark;
+    task->clear_marks = clear_marks;
     return task;
 }
 

@@ -56,7 +56,7 @@ static void spawn_end(Spawn *spawn) {
     free(spawn);
     leader_enqueue_org(leader, org, 0);
     leader_enqueue_pool(leader, org->pool, 0);
-    fleet_tidy(leader->fleet, org);
+    fleet_schedule_sweep(leader->fleet, org);
 }
 
 static void spawn_fail(Spawn *spawn, RefusalCode code, const char *reason, const char *message) {
@@ -127,7 +127,8 @@ static void on_created(const KubeReply *reply, void *context) {
         break;
     case KUBE_CONFLICT:
     case KUBE_UNKNOWN:
-        /* A steady 5xx, such as a webhook that is down, is a failure. Silence is not. */
+        /* Repeated 5xx answers, as from a webhook that is down, fail the start. No answer does not.
+         */
         TEXT_SET(spawn->trouble.message, reply->status >= 500 ? reply->message : "");
         call_api(spawn,
                  (KubeRequest){.verb = KUBE_GET, .name = spawn->stand_in->name, .done = on_read});
@@ -145,7 +146,7 @@ static void on_created(const KubeReply *reply, void *context) {
     }
 }
 
-/* The same name each time, so that at most one attempt can land. */
+/* Every attempt has the same name, so at most one can land. */
 static void send_create(void *context) {
     Spawn *spawn = context;
 

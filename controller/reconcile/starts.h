@@ -17,6 +17,6 @@ void start_rejected(Leader *leader, Worker *worker);
 /* Backs prewarm off, for a worker that started and did not last. */
 void start_lost_early(Worker *worker);
 
-/* Before a scrape: says whether the org's starts are failing, and has their counts exist from 0. */
+/* Before a scrape: sets whether the org's starts are failing, and creates its counters at 0. */
 void start_collect_metrics(Org *org);
 void start_clear_metrics(void);

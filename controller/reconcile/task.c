@@ -13,8 +13,8 @@ void *task_new(size_t size, Leader *leader, const Pool *pool, const char *key, c
 }
 
 void task_free(Task *task) {
-    if (task->unmark)
-        task->unmark(task);
+    if (task->clear_marks)
+        task->clear_marks(task);
     if (task->limit)
         write_limit_end(task->limit, task->failed);
     kube_call_cancel(task->call);

@@ -24,7 +24,7 @@ struct Task {
     bool failed;
 
     /* Takes back the marks that the task put on its object. Runs however it ends; optional. */
-    void (*unmark)(Task *task);
+    void (*clear_marks)(Task *task);
     Task *prev, *next;
 };
 

@@ -26,7 +26,7 @@ static Json *patch_for(const Worker *worker) {
     return JSON_OBJECT({"metadata", metadata});
 }
 
-static void unmark(Task *task) {
+static void clear_marks(Task *task) {
     Worker *worker = task_worker(task);
     if (worker)
         worker->patching_metadata = false;
@@ -66,7 +66,7 @@ static bool reconcile_list(Leader *leader, Worker *first) {
         MetadataPatch *patch =
             task_new(sizeof *patch, leader, org->pool, org->key, worker->name, &worker->uid);
         patch->body = TAKE(body);
-        patch->task.unmark = unmark;
+        patch->task.clear_marks = clear_marks;
         worker->patching_metadata = true;
         task_count_in(&patch->task, limit);
         task_call(&patch->task, (KubeRequest){.verb = KUBE_STRATEGIC_PATCH,

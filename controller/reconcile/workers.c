@@ -63,7 +63,8 @@ static void on_moved(const WriteResult *result, void *context) {
 
 void worker_move(Leader *leader, Worker *worker, const Transition *transition) {
     const Org *org = worker->org;
-    /* Before the write, or a plan could see the worker gone and its request still open. */
+    /* The failure is recorded before the write. Otherwise a plan could find the worker gone and its
+     * request still open, and start another. */
     if (transition->cause == CAUSE_START_FAILED)
         start_failed_in_pod(leader, worker);
     else if (transition->cause == CAUSE_REJECTED)
@@ -79,7 +80,7 @@ void worker_move(Leader *leader, Worker *worker, const Transition *transition) {
         worker_write(leader->fleet, WRITER_CONTROLLER, worker, transition, on_moved, move);
 }
 
-static void unmark_deletion(Task *task) {
+static void clear_deletion_mark(Task *task) {
     Worker *worker = task_worker(task);
     if (worker && worker->writes)
         worker->writes--;
@@ -101,7 +102,7 @@ void worker_delete(Leader *leader, Worker *worker) {
     const Org *org = worker->org;
     Task *task = task_new(sizeof *task, leader, org->pool, org->key, worker->name, &worker->uid);
     worker->writes++;
-    task->unmark = unmark_deletion;
+    task->clear_marks = clear_deletion_mark;
     task_count_in(task, leader->write_limits[WRITE_LIMIT_DELETION]);
     task_delete(task, &KUBE_PODS, on_deleted);
 }

@@ -4,11 +4,11 @@
 
 SCENE_SUITE(version_spelling);
 
-typedef struct Spelling {
+typedef struct TemplateSpelling {
     const char *template, *spec, *worker, *sidecar;
-} Spelling;
+} TemplateSpelling;
 
-static const char *version_of(Spelling spelling) {
+static const char *version_of(TemplateSpelling spelling) {
     scene_pool(str("'template': {%s 'spec': {%s 'containers': ["
                    " {%s 'name': 'worker', 'image': 'worker:1', 'ports': [{'containerPort': 80}]},"
                    " {%s 'name': 'logs'}]}}",
@@ -23,7 +23,7 @@ static const char *version_of(Spelling spelling) {
 #define CLAIM(spec) "'volumes': [{'ephemeral': {'volumeClaimTemplate': {'spec': {" spec "}}}}],"
 
 Test(version_spelling, ignores_nulls_and_empty_values_that_kubernetes_ignores) {
-    static const Spelling SAME[][2] = {
+    static const TemplateSpelling SAME[][2] = {
         {{.template = "'metadata': {'creationTimestamp': null},"}},
         {{.template = "'metadata': {'labels': {}, 'annotations': {'a': null}, 'name': ''},"}},
         {{.spec = "'securityContext': {}, 'tolerations': [], 'nodeSelector': null,"}},
@@ -42,7 +42,7 @@ Test(version_spelling, ignores_nulls_and_empty_values_that_kubernetes_ignores) {
 }
 
 Test(version_spelling, counts_empty_values_that_mean_something) {
-    static const Spelling DIFFERENT[][2] = {
+    static const TemplateSpelling DIFFERENT[][2] = {
         {{.template = "'metadata': {'labels': {'canary': ''}},"}},
         {{.spec = "'nodeSelector': {'sql': ''},"}},
         {{.spec = "'tolerations': [{}],"}},
