@@ -68,7 +68,7 @@ static void handle_next(WorkQueue *queue) {
     HASH_DEL(queue->items, item);
     queue->due_count--;
     double started = clock_seconds();
-    queue->handler(item->key, queue->context);
+    work_queue_add(queue, item->key, queue->handler(item->key, queue->context));
     metric_add(&reconciles, LABELS(queue->name), 1);
     metric_observe(&duration, LABELS(queue->name), clock_seconds() - started);
     item_free(item);

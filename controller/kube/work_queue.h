@@ -5,8 +5,8 @@
 
 typedef struct WorkQueue WorkQueue;
 
-/* It may add keys, its own too. */
-typedef void WorkHandler(const char *key, void *context);
+/* Returns the delay after which the key is due again, or NEVER. It may add keys, its own too. */
+typedef Millis WorkHandler(const char *key, void *context);
 
 /* `name` labels the queue's metrics. */
 WorkQueue *work_queue_new(const char *name, WorkHandler *handler, void *context);

@@ -12,19 +12,21 @@
 #include "reconcile/task.h"
 #include "reconcile/worker_sets.h"
 
-static void handle_org(const char *key, void *context) {
+static Millis handle_org(const char *key, void *context) {
     Leader *leader = context;
     Org *org = fleet_org(leader->fleet, key);
     if (org)
         reconcile_org(leader, org);
+    return NEVER;
 }
 
-static void handle_pool(const char *key, void *context) {
+static Millis handle_pool(const char *key, void *context) {
     Leader *leader = context;
     worker_set_reconcile(leader->worker_sets, key);
     Pool *pool = fleet_pool(leader->fleet, key);
     if (pool && pool->exists)
         reconcile_pool(leader, pool);
+    return NEVER;
 }
 
 static void on_children_changed(const char *key, void *context) {

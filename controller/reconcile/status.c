@@ -152,15 +152,15 @@ static void draft_activity(const StatusDraft *draft, const Org *org) {
         json_set(draft->status, "lastActiveAt", json_string(timestamp_format(org->active_at).text));
 }
 
-void status_write_org(const char *key, void *context) {
+Millis status_write_org(const char *key, void *context) {
     Leader *leader = context;
     Org *org = fleet_org(leader->fleet, key);
     if (!org || !org->exists)
-        return;
+        return NEVER;
     /* A deployment tool must not see a new org Ready before its pool's template has passed. */
     if (template_check_is_pending(org->pool) && !org->status_version.text[0] &&
         org_has_version(org))
-        return;
+        return NEVER;
 
     Millis now = clock_wall();
     const Counts counts = {org_worker_count(org),
@@ -211,14 +211,14 @@ static void draft_children(const Leader *leader, const StatusDraft *draft, PoolC
         draft_condition(draft, type, children_condition(leader, pool, kind, &plan));
 }
 
-void status_write_pool(const char *key, void *context) {
+Millis status_write_pool(const char *key, void *context) {
     Leader *leader = context;
     Pool *pool = fleet_pool(leader->fleet, key);
     if (!pool || !pool->exists)
-        return;
+        return NEVER;
     /* The verdict on the template is on its way, and has the pool reviewed again. */
     if (template_check_is_pending(pool))
-        return;
+        return NEVER;
 
     Counts counts = {.workers = pool_size(pool),
                      .hot = pool->workers[WORKER_HOT],
@@ -234,4 +234,5 @@ void status_write_pool(const char *key, void *context) {
     draft_children(leader, &draft, POOL_CHILD_BUDGET);
     draft_children(leader, &draft, POOL_CHILD_PLACEHOLDER);
     draft_submit(leader, &draft);
+    return NEVER;
 }

@@ -6,5 +6,5 @@
 void status_schedule(Leader *leader, WriteTarget target);
 
 /* The work queues' handlers. */
-void status_write_org(const char *key, void *context);
-void status_write_pool(const char *key, void *context);
+Millis status_write_org(const char *key, void *context);
+Millis status_write_pool(const char *key, void *context);

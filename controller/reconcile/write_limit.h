@@ -18,7 +18,7 @@ enum {
 
 typedef struct WriteLimit WriteLimit;
 
-/* `reconcile` gets the key of an org whose turn has come.  */
+/* `reconcile` gets the key of an org whose turn has come. Its result is ignored. */
 WriteLimit *write_limit_new(WorkHandler *reconcile, void *context);
 void write_limit_free(WriteLimit *limit);
 

@@ -9,7 +9,7 @@
 static WorkQueue *queue;
 static const char *handled = "";
 
-static void handle(const char *key, void *context) {
+static Millis handle(const char *key, void *context) {
     (void)context;
     handled = str("%s%s ", handled, key);
     if (text_equal(key, "self"))
@@ -18,8 +18,7 @@ static void handle(const char *key, void *context) {
         usleep(5000);
     if (text_equal(key, "stop"))
         loop_stop();
-    if (text_equal(key, "again") && occurrences(handled, key) < 3)
-        work_queue_add(queue, key, 1);
+    return text_equal(key, "again") && occurrences(handled, key) < 3 ? 1 : NEVER;
 }
 
 static void begin(void) {
