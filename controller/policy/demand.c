@@ -52,15 +52,12 @@ static void drop(Plan *plan, WorkerRequest *request) {
     plan_add(plan, &(Step){.kind = STEP_DROP, .request = request});
 }
 
-/* A request for another version comes from a shim that is behind or ahead of this process. One of
- * the two will catch up. */
 static void gather_demands(Matching *matching, Demand *storage) {
     Plan *plan = matching->plan;
     for (WorkerRequest *request = plan->org->requests; request; request = request->hh.next) {
         if (is_over(plan, request)) {
             drop(plan, request);
-        } else if (org_has_version(plan->org) &&
-                   text_equal(request->version.text, plan->org->version.text)) {
+        } else {
             Demand *demand = storage++;
             demand->request = request;
             HASH_ADD_KEYPTR(hh, matching->demands, request->name.text, strlen(request->name.text),
@@ -76,6 +73,20 @@ static void find_served(const Matching *matching) {
             if (demand && (state != WORKER_RETIRED || worker->lifecycle.epoch > 0))
                 demand->served = true;
         }
+}
+
+/* A request for another version comes from a shim that is behind or ahead of this process. One of
+ * the two will catch up. But a shim forgets a request once it has claimed its worker. */
+static void set_aside_other_versions(Matching *matching) {
+    const Org *org = matching->plan->org;
+    Demand *demand, *next;
+    HASH_ITER(hh, matching->demands, demand, next) {
+        if (org_has_version(org) && text_equal(demand->request->version.text, org->version.text))
+            continue;
+        if (demand->served)
+            drop(matching->plan, demand->request);
+        HASH_DEL(matching->demands, demand);
+    }
 }
 
 static void gather_start(Matching *matching, Worker *worker) {
@@ -203,6 +214,7 @@ void plan_demand(Plan *plan) {
 
     gather_demands(&matching, demands);
     find_served(&matching);
+    set_aside_other_versions(&matching);
     gather_starts(&matching);
     meet_demands(&matching);
     for (size_t i = 0; i < matching.start_count; i++) {

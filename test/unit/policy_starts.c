@@ -74,6 +74,16 @@ Test(starts, that_a_dead_shim_never_takes_are_parked_and_not_repeated) {
     cr_assert(step_for(scene_plan(), STEP_DROP, request));
 }
 
+Test(starts, leave_no_request_behind_when_the_version_changes_during_the_claim) {
+    const WorkerRequest *served = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
+    const WorkerRequest *waiting = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
+    scene_worker(WORKER_HOT, DEFAULT_PROFILE, 0)->lifecycle.request = served->name;
+    scene_org("'image': 'next'");
+    cr_assert(step_for(scene_plan(), STEP_DROP, served));
+    cr_assert(!step_for(scene_plan(), STEP_DROP, waiting));
+    ASSERT_COUNT(scene_plan()->step_count, 1);
+}
+
 Test(starts, fail_on_a_timeout_an_exit_a_refusal_or_changed_resources) {
     const Worker *slow = scene_worker(WORKER_IDLE, DEFAULT_PROFILE, 10 * MINUTE);
     Worker *crashed = scene_worker(WORKER_IDLE, DEFAULT_PROFILE, 0);
