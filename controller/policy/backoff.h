@@ -13,6 +13,14 @@ typedef struct Backoff {
     Millis until;
 } Backoff;
 
+/* The time in which some request of an org had no start, and waited in case it was a retry. Twice
+ * the time in which none did is taken off. */
+typedef struct StartShortage {
+    Millis total;
+    Millis at; /* when that was counted */
+    bool goes_on;
+} StartShortage;
+
 typedef struct StartHistory {
     StartFailure *failure; /* the latest; NULL since the last success */
     Backoff failed_starts; /* holds back every start */
@@ -23,6 +31,8 @@ typedef struct StartHistory {
     Millis newest_success;  /* when the latest start that succeeded was begun */
     unsigned second_starts; /* since then */
     Millis second_start_at;
+
+    StartShortage shortage;
 } StartHistory;
 
 /* When the pause ends for this org; 0 if there is none. */

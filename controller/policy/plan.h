@@ -101,3 +101,6 @@ const Decision *plan_decision(const Plan *plan, const WorkerRequest *request);
 
 /* The status that tells a request of a decision to have it wait or to refuse it. */
 RequestStatus plan_answer(const Plan *plan, const WorkerRequest *request, DecisionKind decision);
+
+/* For the history that the next plan gets. */
+StartShortage plan_shortage(const Plan *plan);

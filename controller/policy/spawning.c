@@ -7,6 +7,10 @@
  * A longer wait could outlast the request of an impatient caller, who would then get no pod. */
 #define RETRY_WINDOW ((Millis)400)
 
+/* Retrying callers can pass too few starts among themselves so quickly that no request waits out
+ * its window. So an org gets one more start whenever its shortage has added up to this. */
+#define LONGEST_SHORTAGE SECOND
+
 /* No caller gives up on a start this soon. */
 #define SHORTEST_PATIENCE ((Millis)500)
 
@@ -74,7 +78,26 @@ static bool may_share_caller(const WorkerRequest *earlier, const WorkerRequest *
            !text_equal(earlier->shim.text, later->shim.text);
 }
 
-static bool may_be_retry(Plan *plan, const WorkerRequest *request) {
+static Millis shortage_so_far(const Plan *plan) {
+    const StartShortage *shortage = &plan->in.history->shortage;
+    Millis passed = plan->in.now - shortage->at;
+    return millis_max(shortage->total + (shortage->goes_on ? passed : -2 * passed), 0);
+}
+
+StartShortage plan_shortage(const Plan *plan) {
+    StartShortage shortage = {.total = shortage_so_far(plan), .at = plan->in.now};
+    for (size_t i = 0; i < plan->decision_count; i++) {
+        if (plan->decisions[i].kind == DECISION_SPAWN)
+            shortage.total = 0;
+        shortage.goes_on |= plan->decisions[i].kind == DECISION_MAY_BE_RETRY;
+    }
+    return shortage;
+}
+
+static bool may_be_retry(const Supply *supply, const WorkerRequest *request) {
+    Plan *plan = supply->plan;
+    if (!supply->spawned && shortage_so_far(plan) >= LONGEST_SHORTAGE)
+        return false;
     if (request->purpose != PURPOSE_SESSION || plan->in.now >= request->seen_at + RETRY_WINDOW)
         return false;
     for (const WorkerRequest *other = plan->org->requests; other; other = other->hh.next)
@@ -124,7 +147,7 @@ static DecisionKind decide(const Supply *supply, const WorkerRequest *request, b
     Plan *plan = supply->plan;
     if (plan_spawn_delay(plan, request))
         return DECISION_SPAWN_DELAY;
-    if (may_be_retry(plan, request))
+    if (may_be_retry(supply, request))
         return DECISION_MAY_BE_RETRY;
     if (!org_has_room)
         return plan->org->leaving ? DECISION_ROOM_COMING : DECISION_ORG_CAP;

@@ -120,6 +120,7 @@ static void reconcile(Leader *leader, Org *org, bool has_turn) {
             take_step(leader, org, plan, &plan->steps[i]);
     worker_metadata_reconcile(leader, org);
 
+    leader_org_state(org)->history.shortage = plan_shortage(plan);
     leader_org_state(org)->prewarming = plan->prewarming;
     org_set_demand(org, plan->deferred, plan->lacks);
     for (int queue = 0; queue < POOL_QUEUES; queue++) {

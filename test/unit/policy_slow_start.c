@@ -100,3 +100,21 @@ Test(retries, through_another_shim_are_known_even_if_their_first_request_has_no_
     ASSERT_COUNT(plan_decision(scene_plan(), first)->kind, DECISION_SPAWN);
     ASSERT_COUNT(plan_decision(scene_plan(), second)->kind, DECISION_MAY_BE_RETRY);
 }
+
+Test(retries, that_pass_too_few_starts_among_themselves_get_one_more_each_second) {
+    start_for_request();
+    scene.org->requests->shim = (ShimId){"first"};
+    scene.at.now += SECOND;
+    for (int i = 0; i <= 5; i++) {
+        WorkerRequest *newest = scene_request(PURPOSE_SESSION, DEFAULT_PROFILE, 0);
+        newest->since = scene.at.now;
+        const Plan *plan = scene_plan();
+        ASSERT_COUNT(plan_decision(plan, newest)->kind,
+                     i == 4 ? DECISION_SPAWN : DECISION_MAY_BE_RETRY);
+        scene.history.shortage = plan_shortage(plan);
+        scene.at.now += 300;
+        scene_remove_request(newest);
+        scene.history.shortage = plan_shortage(scene_plan());
+        scene.at.now += 10;
+    }
+}
