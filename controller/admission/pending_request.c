@@ -9,6 +9,9 @@
 /* How long a request outlives a caller who gave up, for that caller's retry to take it over. */
 #define KEPT_FOR_RETRY ((Millis)200)
 
+/* Enough for callers who give up together to swap shims without a write. */
+#define KEPT_BRIEFLY ((Millis)50)
+
 #define PAUSE_AFTER_TROUBLE ((Millis)400)
 
 typedef struct PendingRequest {
@@ -142,20 +145,22 @@ static OtherShims count_other_shims(const OrgQueue *queue) {
     return others;
 }
 
-/* The retry may have gone to another shim. So a start is given up as soon as a request there lacks
+/* The retry may have gone to another shim. So a start is soon given up if a request there lacks
  * one. And while callers move between shims, each shim could always have one request to spare,
  * which must not stay to get a pod. */
-static bool is_worth_keeping(const OwnRequest *request, OtherShims others) {
-    return request->worker ? others.starts >= others.requests
-                           : !request->status.code && !others.requests;
+static Millis time_to_keep(const OwnRequest *request, OtherShims others) {
+    bool contested = request->worker ? others.starts < others.requests : others.requests > 0;
+    return contested ? KEPT_BRIEFLY : KEPT_FOR_RETRY;
 }
 
 static bool is_kept_for_retry(PendingRequest *pending, OtherShims others, Millis now) {
     const OrgQueue *queue = pending->queue;
     if (!pending->unwanted_since)
         pending->unwanted_since = now;
-    Millis left = millis_min(pending->unwanted_since, queue->gave_up_at) + KEPT_FOR_RETRY - now;
-    if (left <= 0 || !is_worth_keeping(&pending->own, others) || queue->admission->draining_since)
+    Millis left = millis_min(pending->unwanted_since, queue->gave_up_at) +
+                  time_to_keep(&pending->own, others) - now;
+    bool at_cap = pending->own.status.code && !pending->own.worker;
+    if (left <= 0 || at_cap || queue->admission->draining_since)
         return false;
     timer_start_within(queue->review, left);
     return true;

@@ -70,6 +70,7 @@ Test(retries, between_shims_keep_no_spare_request_that_would_get_a_pod) {
     for (int i = 0; i < 3; i++) {
         call_leave(call);
         await_waiters(second, 0);
+        wait_for(100); /* less than a shim on its own keeps a request */
         call = shim_post(second, "acme", "sessions", NULL);
         await_waiters(second, 1);
     }
