@@ -118,7 +118,8 @@ Test(upgrade, loses_and_outdates_nothing) {
         EVENTUALLY(is_owned_by(tenants->live, "WorkerSet"));
     }
     release(shim, example->live);
-    ASSERT_TEXT(acquire(shim, example->active, NULL).uid, example->live.uid);
+    Session reused = acquire(shim, example->active, NULL);
+    ASSERT_TEXT(reused.uid, example->live.uid);
 
     /* The garbage collector would take 30 s to learn of a new kind, and delete nothing till then.
      */
@@ -131,4 +132,10 @@ Test(upgrade, loses_and_outdates_nothing) {
     ASSERT_STATUS(worker_evict(with_null->live.worker), 429);
     release(shim, with_null->live);
     EVENTUALLY(!api_get(POOLS, POOL) && !api_get(WORKER_SETS, POOL));
+
+    /* A worker of the last release keeps its key too. */
+    api_delete(SECRETS, "hotpool-signing-key");
+    EVENTUALLY(org_is(shim, example->active, "STOPPED"));
+    reused.token = JSON_STRING(ASSERT_STATUS(try_renew(shim, reused), 200)->json, "token");
+    ASSERT_TEXT(query_value(reused, "select 1"), "1");
 }
