@@ -46,8 +46,7 @@ typedef struct Worker {
     Millis seen_at;
     unsigned writes;       /* in flight */
     WorkerState bound_for; /* by the latest of them */
-    bool patching_metadata;
-    void *userdata; /* for whoever listens to the fleet */
+    void *userdata;        /* for whoever listens to the fleet */
 } Worker;
 
 /* All that worker_decode() reads of a pod. */

@@ -2,6 +2,7 @@
  * that had to match the resourceVersion might never land on a busy worker. */
 #include "reconcile/worker_metadata.h"
 
+#include "reconcile/leader_state.h"
 #include "reconcile/task.h"
 
 typedef struct MetadataPatch {
@@ -29,7 +30,7 @@ static Json *patch_for(const Worker *worker) {
 static void clear_marks(Task *task) {
     Worker *worker = task_worker(task);
     if (worker)
-        worker->patching_metadata = false;
+        leader_worker_state(worker)->patching_metadata = false;
     json_free(((MetadataPatch *)task)->body);
 }
 
@@ -58,8 +59,8 @@ static bool reconcile_list(Leader *leader, Worker *first) {
     for (Worker *worker = first; worker; worker = worker->next) {
         const Org *org = worker->org;
         AUTO(json_free)
-        Json *body = worker->writes || worker->patching_metadata ? NULL : patch_for(worker);
-        if (!body)
+        Json *body = worker->writes ? NULL : patch_for(worker);
+        if (!body || leader_worker_state(worker)->patching_metadata)
             continue;
         if (!write_limit_admits(limit, org))
             return false;
@@ -67,7 +68,7 @@ static bool reconcile_list(Leader *leader, Worker *first) {
             task_new(sizeof *patch, leader, org->pool, org->key, worker->name, &worker->uid);
         patch->body = TAKE(body);
         patch->task.clear_marks = clear_marks;
-        worker->patching_metadata = true;
+        leader_worker_state(worker)->patching_metadata = true;
         task_count_in(&patch->task, limit);
         task_call(&patch->task, (KubeRequest){.verb = KUBE_STRATEGIC_PATCH,
                                               .resource = &KUBE_PODS,
