@@ -19,7 +19,7 @@ void fleet_resolve_org(Fleet *fleet, Org *org) {
         fleet->listener->org_changed(org, fleet->context);
 }
 
-static void settle_all(Fleet *fleet) {
+static void resolve_all_orgs(Fleet *fleet) {
     for (Org *org = fleet->tables.orgs; org; org = org->hh.next)
         fleet_resolve_org(fleet, org);
 }
@@ -48,7 +48,7 @@ static void on_listed(void *context) {
         return;
     for (Org *org = fleet->tables.orgs; org; org = org->hh.next)
         org_reindex_workers(org);
-    settle_all(fleet);
+    resolve_all_orgs(fleet);
     fleet->synced = true;
     if (fleet->listener->synced)
         fleet->listener->synced(fleet->context);
@@ -57,7 +57,7 @@ static void on_listed(void *context) {
 static void on_key_or_marker_changed(void *context) {
     Fleet *fleet = context;
     if (fleet->synced)
-        settle_all(fleet);
+        resolve_all_orgs(fleet);
     else
         on_listed(fleet);
 }
@@ -66,8 +66,8 @@ static bool is_unused(const Org *org) {
     return !org->exists && !org_worker_count(org) && !org->unowned_workers && !org->requests;
 }
 
-/* Orgs and pools are freed here alone, between other callbacks, so none of those can have one
- * pulled from under it. */
+/* Orgs and pools are freed only here, on a timer, so no other callback sees one freed while it
+ * runs. */
 static void sweep(void *context) {
     Fleet *fleet = context;
     Org *org, *next_org;

@@ -25,7 +25,7 @@ static const size_t MAX_IN_FLIGHT[] = {
 
 typedef enum KubeCallState {
     CALL_QUEUED,
-    CALL_AWAITING_CREDENTIAL, /* waits for a credential */
+    CALL_AWAITING_CREDENTIAL,
     CALL_SENT,
     CALL_BACKING_OFF, /* waits out a Retry-After */
     CALL_ENDING,      /* its `done` is running */
@@ -59,7 +59,7 @@ struct KubeCall {
     KubeDone *done;
     void *context;
     bool cancelled;
-    bool renewal_failed; /* the renewal that it waited for has failed */
+    bool renewal_failed; /* the credential that it waited for could not be had */
     unsigned attempts, credential;
     double sent_at;
     HttpCall *http;

@@ -48,7 +48,8 @@ static void drop_if_replaced(Json *references, const Uid *present, const Uid *wa
                                             {"uid", json_string(present->text)}));
 }
 
-/* A pool that is being deleted gains nothing, since the collector would only take it away again. */
+/* A pool that is being deleted is not added as an owner: the garbage collector would only remove
+ * the reference again. */
 Json *owners_patch(const Owners *owners, const Pool *pool) {
     const Owners wanted = {
         .pool = pool->exists && !pool->meta.deleting ? pool->meta.uid : owners->pool,

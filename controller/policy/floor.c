@@ -36,8 +36,8 @@ FloorTally floor_tally(const Org *org, Millis now) {
     if (now >= floor_lapses_at(org))
         return tally;
     add_floor(&tally, org->profile, org->spec.floor);
-    add_floor(&tally, org->profile,
-              org->spec.prewarm); /* else prewarm would restart them at each TTL */
+    /* Prewarm is a floor too, or it would replace its workers each time that their TTL ran out. */
+    add_floor(&tally, org->profile, org->spec.prewarm);
     for (size_t i = 0; i < org->spec.profile_floor_count; i++) {
         const ProfileFloor *floor = &org->spec.profile_floors[i];
         add_floor(&tally, floor->profile, floor->workers);

@@ -10,6 +10,7 @@ int64_t headroom_wanted(const Pool *pool) {
     return pool->meta.deleting || pool->spec.problem ? 0 : pool->spec.headroom.slots;
 }
 
+/* Maps each node that has a worker to that worker's creation time. */
 static Json *arrivals_of(const Pool *pool) {
     Json *arrivals = json_empty_object();
     for (const Org *org = pool->orgs; org; org = org->next)
@@ -20,8 +21,7 @@ static Json *arrivals_of(const Pool *pool) {
     return arrivals;
 }
 
-/* When the worker was created that has the place which the placeholder stands for; 0 if none has.
- */
+/* The creation time of a worker on the node that the placeholder was to have alone; 0 if none. */
 static Millis displaced_at(HeadroomReview *review, const PoolChild *placeholder) {
     if (!placeholder->exclusive_node)
         return 0;

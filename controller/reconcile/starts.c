@@ -140,7 +140,8 @@ void start_failed_in_pod(Leader *leader, Worker *worker) {
         start_failed(leader, worker, cause);
 }
 
-/* Prewarm has no request to count against, so its pause is what bounds it. */
+/* Rejections are limited for each request. A prewarmed worker has no request, so a rejection also
+ * counts as an early loss, which makes prewarm back off. */
 void start_rejected(Leader *leader, Worker *worker) {
     if (!count_once(worker))
         return;
