@@ -64,7 +64,9 @@ Test(http_request, refuses_a_request_that_is_malformed_or_could_hide_another) {
         CHUNKED "0 2\r\nab\r\n0\r\n\r\n",
         CHUNKED "2\r\nabcd0\r\n\r\n",
         "GET /echo\r\n\r\n",
+        "GET /echo HTTP/1.2\r\n\r\n",
         "GET /echo HTTP/2.0\r\n\r\n",
+        "GET echo HTTP/1.1\r\n\r\n",
         "GET /echo RTSP/1.0\r\n\r\n",
         "HEAD /echo HTTP/1.1\r\nContent-Length: 36\r\n\r\n" GET("/echo"),
     };
