@@ -15,7 +15,8 @@ struct ShimSession {
     ShimGrant grant; /* points to those */
 
     Timer *next_renewal;
-    ShimCall *call; /* a renewal or the release */
+    unsigned failures; /* of renewals, in a row */
+    ShimCall *call;    /* a renewal or the release */
     Millis release_until;
 };
 
@@ -24,6 +25,7 @@ static Millis lease_left(const ShimSession *session) {
 }
 
 static void set_lease(ShimSession *session, const ShimLease *lease) {
+    session->failures = 0;
     text_replace(&session->token, lease->token);
     session->grant.lease = (ShimLease){.expires_at = lease->expires_at, .token = session->token};
     timer_start(session->next_renewal,
@@ -43,6 +45,14 @@ static void notify(const ShimSession *session, ShimDone *callback, const ShimRes
         callback(result, session->context);
 }
 
+/* The pause grows, but leaves several tries for whatever is left of the lease. */
+static Millis pause_after_failure(ShimSession *session) {
+    Millis left = lease_left(session);
+    Millis longest = left > 0 ? millis_clamp(left / 4, RETRY_PAUSE, LONGEST_RENEWAL_INTERVAL)
+                              : LONGEST_RENEWAL_INTERVAL;
+    return backoff_delay(++session->failures, RETRY_PAUSE, longest);
+}
+
 /* Only a shim can say that the session is over: after an outage, a lease outlasts its expiry. */
 static void on_renewal_done(const ShimResult *result, void *context) {
     ShimSession *session = context;
@@ -54,7 +64,7 @@ static void on_renewal_done(const ShimResult *result, void *context) {
     } else if (shim_result_ends_session(result)) {
         notify(session, session->listener.lost, result);
     } else {
-        timer_start(session->next_renewal, RETRY_PAUSE);
+        timer_start(session->next_renewal, pause_after_failure(session));
         notify(session, session->listener.renewal_failed, result);
     }
 }

@@ -63,6 +63,10 @@ typedef struct KubeReply {
 /* Whether the call was refused because a ResourceQuota is full, so that it may succeed later. */
 bool kube_reply_exceeds_quota(const KubeReply *reply);
 
+/* Whether the API server could not reach an admission webhook, which it reports as its own error.
+ */
+bool kube_reply_blames_webhook(const KubeReply *reply);
+
 typedef void KubeDone(const KubeReply *reply, void *context);
 
 /* Everything but the field mask is copied. Names are escaped. */

@@ -108,3 +108,7 @@ void rest_read_object(KubeReply *reply, const HttpResponse *response,
 bool kube_reply_exceeds_quota(const KubeReply *reply) {
     return reply->status == 403 && strstr(reply->message, "exceeded quota: ");
 }
+
+bool kube_reply_blames_webhook(const KubeReply *reply) {
+    return reply->status >= 500 && strstr(reply->message, "failed calling webhook");
+}

@@ -10,12 +10,26 @@ typedef struct ContainerList {
 static const ContainerList LISTS[] = {{"initContainers", "initContainerStatuses", true},
                                       {"containers", "containerStatuses", false}};
 
-/* A worker's pod has `restartPolicy: Never`, which a native sidecar overrides for itself. */
+/* The action of the first of a container's restartPolicyRules that matches; NULL if none does. */
+static const char *action_for(Json *rules, int64_t exit_code) {
+    JSON_FOREACH(rule, rules) {
+        Json *values = JSON_AT(rule, "exitCodes", "values");
+        bool listed = false;
+        JSON_FOREACH(value, values)
+            listed |= json_as_int(value) == exit_code;
+        if (listed == text_equal(JSON_STRING(rule, "exitCodes", "operator"), "In"))
+            return JSON_STRING(rule, "action");
+    }
+    return NULL;
+}
+
+/* A worker's pod has `restartPolicy: Never`, which a container may override for itself. */
 static bool is_restarted(Json *pod, const ContainerList *list, Json *status) {
     Json *spec = json_find(JSON_AT(pod, "spec", list->specs), "name", JSON_STRING(status, "name"));
     const char *policy = JSON_STRING(spec, "restartPolicy");
-    return text_equal(policy, "Always") || JSON_AT(spec, "restartPolicyRules") ||
-           (text_equal(policy, "OnFailure") && JSON_INT(status, "state", "terminated", "exitCode"));
+    int64_t exit_code = JSON_INT(status, "state", "terminated", "exitCode");
+    return text_equal(policy, "Always") || (text_equal(policy, "OnFailure") && exit_code) ||
+           text_after(action_for(JSON_AT(spec, "restartPolicyRules"), exit_code), "Restart");
 }
 
 bool pod_has_dead_container(Json *pod, bool ready) {

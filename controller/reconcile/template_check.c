@@ -32,7 +32,8 @@ static TemplateVerdict judge(const KubeReply *reply, Error *problem) {
  * elsewhere, such as in a ServiceAccount that is still to be created. */
 static bool on_template_checked(Leader *leader, WriteTarget target, int64_t generation,
                                 const KubeReply *reply) {
-    if (reply->outcome == KUBE_UNSENT || reply->status == 0)
+    if (reply->outcome == KUBE_UNSENT ||
+        (reply->outcome == KUBE_UNKNOWN && !kube_reply_blames_webhook(reply)))
         return false;
     LeaderPoolState *state = leader_pool_state(target.pool);
     Error problem = {""};

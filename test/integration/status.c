@@ -1,4 +1,5 @@
 #include "support/harness.h"
+#include "support/proxy.h"
 
 SUITE(status);
 
@@ -124,4 +125,15 @@ Test(status, is_not_written_while_nothing_changes) {
     const char *org = json_text(api_get(ORGS, "acme")), *pool = json_text(api_get(POOLS, POOL));
     CONSISTENTLY(2 * SECOND, text_equal(json_text(api_get(ORGS, "acme")), org) &&
                                  text_equal(json_text(api_get(POOLS, POOL)), pool));
+}
+
+Test(status, does_not_blame_the_template_for_an_error_of_the_api_server) {
+    pool_create_hookless(IMAGE_EMPTY, NULL);
+    FaultProxy *proxy = proxy_start();
+    controller_start(&proxy->through);
+    EVENTUALLY(condition(POOLS, POOL, "Ready", "True"));
+    proxy_inject(proxy, "'fault': 'refuse', 'status': 500, 'verb': 'create', 'text': 'dryRun'");
+    api_patch(POOLS, POOL, "{'spec': {'maxWorkers': 11}}");
+    proxy_await(proxy, "refuse");
+    CONSISTENTLY(2 * SECOND, condition(POOLS, POOL, "Ready", "True"));
 }
