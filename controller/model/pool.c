@@ -44,7 +44,7 @@ static char *decode_hook(Json *hooks, const char *name, int64_t worker_port) {
 static bool decode_template(PoolSpec *spec, Json *json, Error *error) {
     Json *worker = json_item(JSON_AT(json, "template", "spec", "containers"), 0);
     int64_t port = JSON_INT(json_item(JSON_AT(worker, "ports"), 0), "containerPort");
-    if (!JSON_STRING(worker, "name") || port <= 0)
+    if (!text_or(JSON_STRING(worker, "name"), NULL) || port <= 0)
         return FAIL(error,
                     "template: the first container is the worker, and needs a name and a port");
 
@@ -67,7 +67,8 @@ static bool decode_spec(PoolSpec *spec, Json *json, Error *error) {
     spec->max_workers = field_count(json, "maxWorkers", 0);
     spec->omit_autoscaler_annotations =
         JSON_AT(json, "autoscalerAnnotations") && !JSON_BOOL(json, "autoscalerAnnotations");
-    spec->pin_floor_workers = JSON_BOOL(json, "pinFloorWorkers");
+    spec->pin_floor_workers =
+        JSON_BOOL(json, "pinFloorWorkers") && !spec->omit_autoscaler_annotations;
     spec->reclaim_idle = JSON_BOOL(json, "reclaimIdle");
     spec->protect_sessions = JSON_BOOL(json, "protectSessions");
     Json *headroom = JSON_AT(json, "headroom");

@@ -49,6 +49,9 @@ Transition transition_to(const Worker *worker, WorkerState state, Cause cause, M
         to.deadline = 0;
         to.evictable = state == WORKER_HOT_IDLE;
     }
+    /* Without the annotations, this is how it will be read back. */
+    if (worker->org->pool->spec.omit_autoscaler_annotations)
+        to.evictable = state == WORKER_HOT_IDLE;
     /* A retired worker keeps the hash of a session that it took with it, so that the client can be
      * told. */
     if (state == WORKER_HOT_IDLE)

@@ -4,6 +4,7 @@
 
 #include "model/org_index.h"
 #include "model/pod.h"
+#include "model/pool_child.h"
 #include "policy/plan.h"
 
 #define NOW ((Millis)1800000000000) /* 2027-01-15T08:00:00Z */
@@ -87,6 +88,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             request->version = org->version;
 
     check_plan(org);
+    if (pool->spec.headroom.slots && !pool->spec.problem)
+        json_free(pool_child_build(pool, POOL_CHILD_PLACEHOLDER, 0));
 
     for (size_t i = 0; i < json_count(pods); i++) {
         org_remove_worker(workers[i]);
