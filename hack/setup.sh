@@ -5,6 +5,7 @@
 #     build          the compiler and the libraries
 #     test           the same, and Criterion
 #     cluster        etcd, Kubernetes and what hack/cluster.sh calls
+#     scheduler      with `cluster`: kube-scheduler
 #     node           with `cluster`: the rest of Kubernetes, and a container runtime
 #     apt:PACKAGE    a Debian package
 #     conda:PACKAGE  a conda-forge package, with or without =VERSION
@@ -25,7 +26,7 @@ readonly kube_mirror=${KUBE_MIRROR:-https://dl.k8s.io/release}
 readonly etcd_mirror=${ETCD_MIRROR:-https://github.com/etcd-io/etcd/releases/download}
 readonly cache=${XDG_CACHE_HOME:-$HOME/.cache}/hotpool
 readonly kubernetes=$cache/kubernetes-$version
-kube_programs=(kube-apiserver kube-controller-manager kube-scheduler kubectl)
+kube_programs=(kube-apiserver kube-controller-manager kubectl)
 llhttp_package=libllhttp-dev
 if grep -qsE '^(VERSION|UBUNTU)_CODENAME=(bookworm|noble)$' /etc/os-release; then
     llhttp_package=node-llhttp # has it as C files
@@ -177,21 +178,22 @@ need_kubernetes() {
 
 main() {
     local need apt=() conda=() cluster=false
-    (($#)) || die "say what is needed: build, test, cluster, node, apt:PACKAGE or conda:PACKAGE"
+    (($#)) || die "say what is needed: build, test, cluster, scheduler, node, apt:PACKAGE or conda:PACKAGE"
     for need; do
         case $need in
         --path) search_path && return ;;
         build) apt+=("${build_packages[@]}") ;;
         test) apt+=("${build_packages[@]}" libcriterion-dev) ;;
         cluster) apt+=(ca-certificates curl jq openssl util-linux) cluster=true ;;
+        scheduler) kube_programs+=(kube-scheduler) ;;
         node)
             has containerd || apt+=(containerd runc) # Docker's own would conflict with these
             apt+=(containernetworking-plugins iptables iproute2 procps)
-            kube_programs+=(kube-proxy kubelet)
+            kube_programs+=(kube-scheduler kube-proxy kubelet)
             ;;
         apt:?*) apt+=("${need#apt:}") ;;
         conda:?*) conda+=("${need#conda:}") ;;
-        *) die "\"$need\" is not one of build, test, cluster, node, apt:PACKAGE and conda:PACKAGE" ;;
+        *) die "\"$need\" is not one of build, test, cluster, scheduler, node, apt:PACKAGE and conda:PACKAGE" ;;
         esac
     done
 
