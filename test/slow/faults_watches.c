@@ -86,7 +86,7 @@ Test(quiet_shim, stays_ready_without_a_leader_for_one_read_in_ten_seconds) {
 }
 
 Test(faulty_watches, make_a_shim_unavailable_after_30_s_out_of_touch) {
-    pool_create(NULL);
+    pool_create_hookless(IMAGE_EMPTY, NULL);
     org_create("acme", NULL);
     FaultProxy *proxy = proxy_start();
     controller_start(NULL);
