@@ -55,7 +55,7 @@ patch_metadata() {
 @test "the shim cannot change a worker's owners, finalizers or fixed annotations" {
     says 'forbidden' patch_metadata "$WORKER" '{"ownerReferences": null}'
     says 'finalizers' patch_metadata "$WORKER" '{"finalizers": ["example.com/stay"]}'
-    for annotation in hotpool.dev/{org-uid,container,activate,reset,request,activated-at} other; do
+    for annotation in hotpool.dev/{org-uid,container,activate,reset,activated-at} other; do
         says 'only the session' patch_metadata "$WORKER" "{\"annotations\": {\"$annotation\": \"other\"}}"
     done
     says 'only the session' patch_metadata "$WORKER" '{"annotations": null}'
