@@ -16,32 +16,49 @@ soak-programs:
 	@hack/setup.sh build cluster
 	+@$(SUBMAKE) $(SOAK_PROGRAMS)
 
-soak: soak-programs ## Check the promises under 45 s of faults (SEED=n picks another run)
+soak: soak-programs ## Check the promises under 48 s of load and faults (SEED=n picks another run)
 	$(call soak,short) $(SOAK_FLAGS)
 
 soak-long: soak-programs ## The same for 100,000 sessions and 200 faults, or at most an hour
-	$(call soak,long) --sessions 100000 --faults 200 --pace 5s --duration 1h $(SOAK_FLAGS)
+	$(call soak,long) --sessions 100000 --faults 200 --pace 4s --duration 1h $(SOAK_FLAGS)
 
 # A mutant is a server with one source edited by test/soak/mutants/NAME.sed. Its object comes before
-# the library, and so takes the original's place.
+# the library, and so takes the original's place. `make soak-mutant-NAME` tries one.
 MUTANTS := $(BUILD)/mutants
+CALM_RUN := --duration 20s --calm 20s --settling 10s
 
-$(MUTANTS)/no-precondition.c: controller/model/transition.c
-$(MUTANTS)/no-fence.c: controller/reconcile/spawn.c
+# $(call mutant,NAME,SERVER,SOURCE,THE RULE THAT IT MUST BREAK,THE DRIVER'S FLAGS)
+define mutant
+MUTANT_RUNS += soak-mutant-$(1)
+$(MUTANTS)/$(1).c: controller/$(3)
+$(MUTANTS)/$(1): $(BUILD)/obj/$(MUTANTS)/$(1).o $(call objects,cmd/hotpool-$(2)) $(LIBRARY)
+	$$(LINK)
+
+.PHONY: soak-mutant-$(1)
+soak-mutant-$(1): soak-programs
+	+@$$(SUBMAKE) $(MUTANTS)/$(1)
+	! $$(call soak,$(1)) --$(2) $(MUTANTS)/$(1) $(5)
+	grep '^BROKEN *$(4):' $(BUILD)/soak/$(1)/report
+endef
+
+$(eval $(call mutant,no-precondition,shim,model/transition.c,promise 1,\
+	--only lag-shim --calm 0s --duration 15s --settling 30s))
+$(eval $(call mutant,no-fence,controller,reconcile/spawn.c,promise 3,\
+	--only late-creates --calm 0s --duration 65s))
+$(eval $(call mutant,no-eviction,controller,policy/room.c,promise 8,\
+	--only rotate-key --pace 5s $(CALM_RUN)))
+$(eval $(call mutant,no-adoption,controller,policy/placement.c,promise 9,\
+	--only slow-api-server $(CALM_RUN)))
+$(eval $(call mutant,no-yield,shim,policy/fair_share.c,promise 10,\
+	--only slow-api-server $(CALM_RUN)))
+$(eval $(call mutant,no-request-cleanup,controller,policy/demand.c,requests,\
+	--only slow-api-server $(CALM_RUN) --settling 45s))
+
 $(MUTANTS)/%.c: test/soak/mutants/%.sed
 	@mkdir -p $(@D)
 	sed -f $< $(filter %.c,$^) >$@
 	@! cmp -s $@ $(filter %.c,$^) || { echo "$< no longer changes anything" >&2; exit 1; }
 
-$(MUTANTS)/no-precondition: $(call objects,cmd/hotpool-shim)
-$(MUTANTS)/no-fence: $(call objects,cmd/hotpool-controller)
-$(MUTANTS)/no-precondition $(MUTANTS)/no-fence: %: $(BUILD)/obj/%.o $(LIBRARY)
-	$(LINK)
-
-soak-mutants: soak-programs ## Show that the soak catches a claim without its precondition, and a cap without its fence
-	+@$(SUBMAKE) $(MUTANTS)/no-precondition $(MUTANTS)/no-fence
-	! $(call soak,no-precondition) --shim $(MUTANTS)/no-precondition --only lag-shim \
-		--duration 15s --settling 30s
-	grep '^BROKEN *promise 1' $(BUILD)/soak/no-precondition/report
-	! $(call soak,no-fence) --controller $(MUTANTS)/no-fence --only late-creates --duration 65s
-	grep '^BROKEN *promise 3' $(BUILD)/soak/no-fence/report
+# One at a time, since the checks of a calm period need the machine to themselves.
+soak-mutants: ## Show that the soak's checks can fail, with servers that are broken on purpose
+	+@for run in $(MUTANT_RUNS); do $(SUBMAKE) $$run || exit; done

@@ -18,10 +18,3 @@ void calls_load(void);
 /* NULL if no client received it. */
 RecordedSession *session_of(const char *hash);
 RecordedSession *sessions_first(void);
-
-/* Whether one of the org's clients was waiting, for readiness or else for a session, at some time
- * between these two. */
-bool calls_were_waiting(const char *org, bool for_readiness, Millis from, Millis to);
-
-/* Whether the org's clients ever asked for a session. */
-bool calls_have(const char *org);

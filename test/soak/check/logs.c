@@ -4,28 +4,28 @@
 
 #include <stdio.h>
 
-typedef struct Reading {
+typedef struct WorkerLogState {
     const PodHistory *pod;
     bool activated;
     long last_query, last_reset; /* their epochs */
     Json *queries;               /* by epoch */
-} Reading;
+} WorkerLogState;
 
-static void judge_query(Reading *reading, const char *epoch_text, const char *line) {
-    const PodHistory *pod = reading->pod;
+static void check_query(WorkerLogState *log, const char *epoch_text, const char *line) {
+    const PodHistory *pod = log->pod;
     long epoch = strtol(epoch_text, NULL, 10);
-    bool wiped = !annotation(pod->now, "reset") || reading->last_reset >= reading->last_query;
-    REQUIRE(reading->activated && epoch > reading->last_reset &&
-                (epoch == reading->last_query || (epoch > reading->last_query && wiped)),
+    bool wiped = !annotation(pod->now, "reset") || log->last_reset >= log->last_query;
+    REQUIRE(log->activated && epoch > log->last_reset &&
+                (epoch == log->last_query || (epoch > log->last_query && wiped)),
             RULE_EXCLUSIVE, pod->born, "%s mixed two sessions: %s", pod->name, line);
-    reading->last_query = epoch;
-    json_set(reading->queries, epoch_text, json_int(JSON_INT(reading->queries, epoch_text) + 1));
+    log->last_query = epoch;
+    json_set(log->queries, epoch_text, json_int(JSON_INT(log->queries, epoch_text) + 1));
 }
 
-static void judge_line(Reading *reading, const char *line) {
-    const PodHistory *pod = reading->pod;
+static void check_line(WorkerLogState *log, const char *line) {
+    const PodHistory *pod = log->pod;
     if (strstr(line, "Sanitizer") || strstr(line, "runtime error:"))
-        verdict_breach(RULE_PROCESSES, pod->born, "%s: %s", pod->name, line);
+        report_breach(RULE_PROCESSES, pod->born, "%s: %s", pod->name, line);
     char what[16], org[64], epoch[24];
     if (sscanf(line, "%*s info %15s org=%63s worker=%*s epoch=%23s", what, org, epoch) != 3)
         return;
@@ -33,21 +33,21 @@ static void judge_line(Reading *reading, const char *line) {
     REQUIRE(text_equal(org, label(pod->now, "org")), RULE_EXCLUSIVE, pod->born,
             "%s served another org: %s", pod->name, line);
     if (text_equal(what, "activate"))
-        reading->activated = true;
+        log->activated = true;
     else if (text_equal(what, "reset"))
-        reading->last_reset = strtol(epoch, NULL, 10);
+        log->last_reset = strtol(epoch, NULL, 10);
     else
-        judge_query(reading, epoch, line);
+        check_query(log, epoch, line);
 }
 
-static void judge_log(const PodHistory *pod) {
+static void check_log(const PodHistory *pod) {
     AUTO(json_free) Json *queries = json_empty_object();
-    Reading reading = {.pod = pod, .queries = queries};
+    WorkerLogState log = {.pod = pod, .queries = queries};
     AUTO(free) char *path = text_format("workers/%s.log", pod->name);
     FILE *file = fopen(path, "re"); /* none if it never ran */
     for (char line[BUFSIZ]; file && fgets(line, sizeof line, file);) {
         line[strcspn(line, "\n")] = '\0';
-        judge_line(&reading, line);
+        check_line(&log, line);
     }
     if (file)
         fclose(file);
@@ -56,7 +56,7 @@ static void judge_log(const PodHistory *pod) {
                 "%s has no record of the queries of epoch %s", pod->name, epoch);
 }
 
-void logs_judge(void) {
+void logs_check(void) {
     PODS_FOREACH(pod)
-    judge_log(pod);
+        check_log(pod);
 }

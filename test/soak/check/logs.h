@@ -2,4 +2,4 @@
 #pragma once
 
 /* After the replay. */
-void logs_judge(void);
+void logs_check(void);

@@ -1,9 +1,13 @@
-/* Judges the records of a soak. It knows hotpool only by its documented behaviour, and is linked
+/* Checks the records of a soak. It knows hotpool only by its documented behaviour, and is linked
  * with nothing of it but controller/base. */
 #include "calls.h"
-#include "capacity.h"
+#include "calm.h"
+#include "fairness.h"
 #include "logs.h"
 #include "processes.h"
+#include "remainder.h"
+#include "requests.h"
+#include "room.h"
 #include "sessions.h"
 
 #include <err.h>
@@ -14,11 +18,15 @@ int main(int argc, char *argv[]) {
         errx(EXIT_FAILURE, "give the folder of a run");
     if (chdir(argv[1]) != 0)
         err(EXIT_FAILURE, "%s", argv[1]);
+    calm_load();
     calls_load();
     pods_replay();
-    sessions_judge_rest();
-    capacity_judge_rest();
-    logs_judge();
-    processes_judge();
-    return verdict_report() ? EXIT_SUCCESS : EXIT_FAILURE;
+    sessions_check_all_claimed();
+    remainder_check();
+    requests_check_rest();
+    room_check_rest();
+    fairness_check();
+    logs_check();
+    processes_check();
+    return report_print() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

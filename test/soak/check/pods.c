@@ -1,6 +1,11 @@
 #include "pods.h"
 
-#include "capacity.h"
+#include "creations.h"
+#include "fairness.h"
+#include "occupancy.h"
+#include "requests.h"
+#include "retirements.h"
+#include "room.h"
 #include "sessions.h"
 
 static const char *const MOVES[] = {
@@ -8,28 +13,47 @@ static const char *const MOVES[] = {
     "hot_idle>hot",  "reserved>idle",       "idle>activating", "activating>hot_idle",
 };
 
-static PodHistory *pods;
+static PodHistory *pods, *recent_pods;
 static Json *placeholders;
 
 PodHistory *pods_first(void) {
     return pods;
 }
 
+PodHistory *pods_first_recent(void) {
+    return recent_pods;
+}
+
 int pods_placeholders(void) {
     return json_object_object_length(placeholders);
 }
 
-Millis since_of(Json *line) {
-    Millis since = 0;
-    return timestamp_parse(annotation(line, "since"), &since) ? since : 0;
+Millis instant_of(Json *line, const char *key) {
+    Millis instant = 0;
+    return timestamp_parse(annotation(line, key), &instant) ? instant : 0;
 }
 
-static void judge_move(const PodHistory *pod, Json *next) {
+static bool same_field(Json *a, Json *b, const char *key) {
+    return text_equal(JSON_STRING(a, key), JSON_STRING(b, key));
+}
+
+bool pod_is_current(const PodHistory *pod) {
+    return same_field(pod->now, org_of(pod)->fields, "image") &&
+           same_field(pod->now, spec_of_key()->fields, "key");
+}
+
+bool pods_are_alike(const PodHistory *a, const PodHistory *b) {
+    return has_label(a, "org", label(b->now, "org")) && same_field(a->now, b->now, "image") &&
+           same_field(a->now, b->now, "key") &&
+           same_size(JSON_AT(a->now, "requests"), JSON_AT(b->now, "requests"));
+}
+
+static void check_move(const PodHistory *pod, Json *next) {
     Json *last = pod->now;
     Millis at = JSON_INT(next, "at");
     AUTO(free) char *move = text_format("%s>%s", label(last, "state"), label(next, "state"));
     if (is_in(last, label(next, "state"))) {
-        REQUIRE(since_of(last) == since_of(next), RULE_LIFECYCLE, at,
+        REQUIRE(instant_of(last, "since") == instant_of(next, "since"), RULE_LIFECYCLE, at,
                 "%s had its clock reset in %s", pod->name, label(next, "state"));
     } else {
         tally("transitions", move);
@@ -41,7 +65,7 @@ static void judge_move(const PodHistory *pod, Json *next) {
             RULE_EXCLUSIVE, at, "%s changed its org", pod->name);
 }
 
-static void judge_marks(const PodHistory *pod, Json *line) {
+static void check_marks(const PodHistory *pod, Json *line) {
     Millis at = JSON_INT(line, "at");
     REQUIRE(!JSON_BOOL(line, "terminating") || is_in(line, "retired"), RULE_UNDISTURBED, at,
             "%s was deleted while %s", pod->name, label(line, "state"));
@@ -56,50 +80,85 @@ static PodHistory *pod_add(Json *line) {
     const char *uid = JSON_STRING(line, "uid");
     PodHistory *pod = NEW(PodHistory, .uid = text_copy(uid), .now = json_object_get(line),
                           .name = text_format("%s.%s", JSON_STRING(line, "pod"), uid),
-                          .born = JSON_INT(line, "at"), .queries = json_empty_object());
+                          .born = JSON_INT(line, "at"), .gone_at = NEVER, .unready_since = NEVER,
+                          .queries = json_empty_object());
     HASH_ADD_KEYPTR(hh, pods, pod->uid, strlen(pod->uid), pod);
+    DL_APPEND(recent_pods, pod);
+    occupancy_add(label(line, "pool"), pod->born, 1);
+    occupancy_add(label(line, "org"), pod->born, 1);
     tally("pods", label(line, "pool"));
     REQUIRE(is_in(line, "idle") || is_in(line, "reserved"), RULE_LIFECYCLE, pod->born,
             "%s began in %s", pod->name, label(line, "state"));
-    capacity_judge_creation(pod);
+    creations_check(pod);
+    fairness_note_creation(pod);
     return pod;
 }
 
-static void pod_update(PodHistory *pod, Json *line) {
-    judge_move(pod, line);
-    sessions_judge_write(pod, line);
-    if (is_in(pod->now, "hot_idle") && is_in(line, "retired"))
-        capacity_judge_retirement(pod, JSON_INT(line, "at"));
-    if (is_in(line, "hot_idle"))
+static void change_state(PodHistory *pod, Json *line) {
+    Millis at = JSON_INT(line, "at");
+    if (is_in(pod->now, "hot_idle")) {
+        room_check_parked(pod, at);
+        if (is_in(line, "retired"))
+            retirements_check(pod, at);
+        pod->parked_until = at;
+    }
+    if (is_in(line, "hot_idle")) {
+        pod->parked_at = at;
         pod->parked_until = NEVER;
-    else if (is_in(pod->now, "hot_idle"))
-        pod->parked_until = JSON_INT(line, "at");
+        if (is_in(pod->now, "hot"))
+            fairness_note_release(pod, at);
+    }
+    if (is_in(line, "retired"))
+        occupancy_add(label(line, "org"), at, -1);
+}
+
+static void pod_update(PodHistory *pod, Json *line) {
+    check_move(pod, line);
+    sessions_check_write(pod, line);
+    if (!is_in(pod->now, label(line, "state")))
+        change_state(pod, line);
+    if (JSON_BOOL(line, "ready") != JSON_BOOL(pod->now, "ready"))
+        pod->unready_since = JSON_BOOL(line, "ready") ? NEVER : JSON_INT(line, "at");
     json_free(pod->now);
     pod->now = json_object_get(line);
 }
 
-static void note_write(Json *line) {
-    if (JSON_AT(line, "spec")) {
-        specs_note(line);
-        return;
-    }
+static void pod_remove(PodHistory *pod, Millis at) {
+    REQUIRE(is_in(pod->now, "retired"), RULE_UNDISTURBED, at, "%s went while %s", pod->name,
+            label(pod->now, "state"));
+    pod->gone_at = at;
+    occupancy_add(label(pod->now, "pool"), at, -1);
+    PodHistory *old, *next;
+    DL_FOREACH_SAFE(recent_pods, old, next)
+        if (old->gone_at < at - CONTROLLER_STALENESS)
+            DL_DELETE(recent_pods, old);
+}
+
+static void note_pod_write(Json *line) {
     const char *gone = JSON_STRING(line, "gone"), *uid = text_or(gone, JSON_STRING(line, "uid"));
     PodHistory *pod;
     HASH_FIND_STR(pods, uid, pod);
     if (gone && pod) {
-        pod->gone = true;
-        REQUIRE(is_in(pod->now, "retired"), RULE_UNDISTURBED, JSON_INT(line, "at"),
-                "%s went while %s", pod->name, label(pod->now, "state"));
+        pod_remove(pod, JSON_INT(line, "at"));
     } else if (gone) {
         json_object_object_del(placeholders, uid);
     } else if (pod) {
         pod_update(pod, line);
-        judge_marks(pod, line);
+        check_marks(pod, line);
     } else if (label(line, "state")) {
-        judge_marks(pod_add(line), line);
+        check_marks(pod_add(line), line);
     } else {
         json_set(placeholders, uid, NULL);
     }
+}
+
+static void note_write(Json *line) {
+    if (JSON_AT(line, "spec"))
+        specs_note(line);
+    else if (JSON_AT(line, "workerRequest"))
+        requests_check_write(line);
+    else
+        note_pod_write(line);
 }
 
 void pods_replay(void) {

@@ -1,8 +1,8 @@
-/* Replays every write to a pod, and has each judged. */
+/* Replays every write to a pod, and has each checked. */
 #pragma once
 
+#include "report.h"
 #include "specs.h"
-#include "verdict.h"
 
 #include "base/collections.h"
 
@@ -11,12 +11,15 @@ typedef struct PodHistory {
     char *name; /* NAME.UID */
     Json *now;  /* its latest line in the record */
     Millis born;
-    bool gone;
-    Millis parked_until; /* NEVER while it is parked */
-    bool expired;        /* it was retired, and nothing but its TTL explains that */
-    Json *session;       /* the client's record of its present session, if a client received it */
-    Millis used_until;   /* when its latest client let go */
-    Json *queries;       /* by epoch, how many the clients had answered */
+    Millis gone_at;       /* NEVER while it exists */
+    Millis unready_since; /* NEVER unless it was Ready, and is not now */
+    Millis parked_at;     /* most recently */
+    Millis parked_until;  /* NEVER while it is parked */
+    bool expired;      /* it was retired for its TTL or by reclaimIdle, which both spare floors */
+    Json *session;     /* the client's record of its present session, if a client received it */
+    Millis used_until; /* when its latest client let go */
+    Json *queries;     /* by epoch, how many the clients had answered */
+    struct PodHistory *prev, *next; /* among the recent ones */
     UT_hash_handle hh;
 } PodHistory;
 
@@ -25,6 +28,11 @@ void pods_replay(void);
 /* All workers that there ever were. */
 PodHistory *pods_first(void);
 #define PODS_FOREACH(pod) for (PodHistory * (pod) = pods_first(); (pod); (pod) = (pod)->hh.next)
+
+/* Those that exist, or went within CONTROLLER_STALENESS. */
+PodHistory *pods_first_recent(void);
+#define RECENT_PODS_FOREACH(pod) \
+    for (PodHistory * (pod) = pods_first_recent(); (pod); (pod) = (pod)->next)
 
 /* The other pods that are left, which hold places for headroom. */
 int pods_placeholders(void);
@@ -54,5 +62,20 @@ static inline bool is_evictable(Json *line) {
     return text_equal(annotation(line, "cluster-autoscaler.kubernetes.io/safe-to-evict"), "true");
 }
 
-/* When its writer says that it entered its state. */
-Millis since_of(Json *line);
+static inline bool has_label(const PodHistory *pod, const char *key, const char *value) {
+    return text_equal(label(pod->now, key), value);
+}
+
+static inline const RecordedSpec *org_of(const PodHistory *pod) {
+    return spec_of(label(pod->now, "org"));
+}
+
+/* The time in an annotation; 0 if there is none. */
+Millis instant_of(Json *line, const char *key);
+
+/* Whether it has its org's image and the signing key. The soak changes nothing else in a version.
+ */
+bool pod_is_current(const PodHistory *pod);
+
+/* Whether they are of one org, version and size. */
+bool pods_are_alike(const PodHistory *a, const PodHistory *b);

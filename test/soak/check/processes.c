@@ -1,6 +1,6 @@
 #include "processes.h"
 
-#include "verdict.h"
+#include "report.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -14,7 +14,7 @@ enum {
 
 static Json *samples; /* by server, those of its present process */
 
-/* What is leaked raises the least that a process holds, whatever its load. */
+/* A leak raises a process's lowest RSS, while load only raises its peaks. */
 static int64_t least(Json *series, size_t from, size_t to) {
     int64_t kib = INT64_MAX;
     for (size_t i = from; i < to; i++)
@@ -22,15 +22,15 @@ static int64_t least(Json *series, size_t from, size_t to) {
     return kib;
 }
 
-/* The first half of a life is for growing to the size of the load. */
-static void judge_memory(const char *server, Millis at) {
+/* A process may grow during the first half of its life, to the size that its load needs. */
+static void check_memory(const char *server, Millis at) {
     Json *series = JSON_AT(samples, server);
     size_t count = json_count(series), tenth = count / 10;
     if (count < FEWEST_SAMPLES)
         return;
     int64_t middle = least(series, count / 2 - tenth, count / 2);
     int64_t end = least(series, count - tenth, count);
-    /* A short life may have met its first work late. */
+    /* A short-lived one may have got its first work late. */
     int64_t allowed = count < SAMPLES_TO_REPORT ? 4 * ALLOWED_GROWTH_KIB : ALLOWED_GROWTH_KIB;
     REQUIRE(end <= middle + allowed, RULE_PROCESSES, at,
             "%s grew from %" PRId64 " to %" PRId64 " KiB", server, middle, end);
@@ -39,12 +39,12 @@ static void judge_memory(const char *server, Millis at) {
                count, middle, end);
 }
 
-static void judge_exit(Json *line) {
+static void check_exit(Json *line) {
     const char *server = JSON_STRING(line, "exit");
     int64_t told = JSON_INT(line, "signal"), status = JSON_INT(line, "status");
     REQUIRE(told == SIGKILL ? status == 128 + SIGKILL : told && status == 0, RULE_PROCESSES,
             JSON_INT(line, "at"), "%s ended with the status %" PRId64, server, status);
-    judge_memory(server, JSON_INT(line, "at"));
+    check_memory(server, JSON_INT(line, "at"));
     json_object_object_del(samples, server);
 }
 
@@ -55,13 +55,13 @@ static void note_line(Json *line) {
     else if (JSON_AT(line, "fault"))
         tally("faults", JSON_STRING(line, "fault"));
     else if (JSON_AT(line, "exit"))
-        judge_exit(line);
+        check_exit(line);
     else
-        verdict_breach(RULE_PROCESSES, JSON_INT(line, "at"), "the run got stuck %s",
-                       JSON_STRING(line, "stuck"));
+        report_breach(RULE_PROCESSES, JSON_INT(line, "at"), "the run got stuck %s",
+                      JSON_STRING(line, "stuck"));
 }
 
-void processes_judge(void) {
+void processes_check(void) {
     samples = json_empty_object();
     read_record("run.jsonl", note_line);
 }

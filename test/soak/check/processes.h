@@ -1,4 +1,4 @@
-/* Judges how the servers ended, and how much memory they held. */
+/* Checks how the servers ended, and how much memory they held. */
 #pragma once
 
-void processes_judge(void);
+void processes_check(void);

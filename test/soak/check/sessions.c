@@ -1,8 +1,12 @@
 #include "sessions.h"
 
 #include "calls.h"
+#include "calm.h"
 
 #include <inttypes.h>
+
+/* How long the client of a broken held stream has to renew. */
+#define HOLD_GRACE (5 * SECOND)
 
 /* By shim and org, the newest image that it has handed out, and since when. */
 static Json *newest;
@@ -11,22 +15,26 @@ static long image_number(Json *line) {
     return strtol(strrchr(JSON_STRING(line, "image"), ':') + 1, NULL, 10);
 }
 
-static void judge_fit(const PodHistory *pod, Json *call) {
+static void check_fit(const PodHistory *pod, Json *call) {
     Json *size = JSON_AT(pod->now, "requests"), *request = JSON_AT(call, "request");
     Millis granted = JSON_INT(call, "granted");
     bool chosen = JSON_AT(request, "cpu"), sized = chosen && same_size(size, request);
-    bool current = false;
-    SPECS_SINCE(spec, spec_of(JSON_STRING(call, "org")), JSON_INT(call, "asked") - SHIM_STALENESS) {
+    bool current = false, key_current = false;
+    Millis from = JSON_INT(call, "asked") - SHIM_STALENESS;
+    SPECS_SINCE(key, spec_of_key(), from)
+        key_current |= text_equal(JSON_STRING(key->fields, "key"), JSON_STRING(pod->now, "key"));
+    SPECS_SINCE(spec, spec_of(JSON_STRING(call, "org")), from) {
         sized |= !chosen && same_size(size, spec_default_size(spec));
         current |= text_equal(JSON_STRING(spec->fields, "image"), JSON_STRING(pod->now, "image"));
     }
     REQUIRE(sized && same_size(size, JSON_AT(pod->now, "limits")), RULE_EXACT, granted,
             "%s has the wrong size for %s", pod->name, json_text(call));
-    REQUIRE(current, RULE_EXACT, granted, "%s was outdated for %s", pod->name, json_text(call));
+    REQUIRE(current && key_current, RULE_EXACT, granted, "%s was outdated for %s", pod->name,
+            json_text(call));
 }
 
 /* Images only ever rise, so a shim that has handed one out has seen it. */
-static void judge_order(const PodHistory *pod, Json *call) {
+static void check_order(const PodHistory *pod, Json *call) {
     if (!newest)
         newest = json_empty_object();
     Json *seen = json_ensure_object(json_ensure_object(newest, JSON_STRING(call, "shim")),
@@ -43,7 +51,7 @@ static void judge_order(const PodHistory *pod, Json *call) {
 
 /* A query may go unanswered, or come after its token has expired. Any other refusal means that
  * another session has been there. */
-static void judge_queries(PodHistory *pod, Json *call, Json *claim) {
+static void check_queries(PodHistory *pod, Json *call, Json *claim) {
     int64_t answered = 0;
     JSON_FOREACH(query, JSON_AT(call, "queries")) {
         int64_t status = JSON_INT(query, "status");
@@ -60,7 +68,7 @@ static void judge_queries(PodHistory *pod, Json *call, Json *claim) {
     json_set(pod->queries, annotation(claim, "epoch"), json_int(answered));
 }
 
-static void judge_claim(PodHistory *pod, Json *claim) {
+static void check_claim(PodHistory *pod, Json *claim) {
     Millis at = JSON_INT(claim, "at");
     REQUIRE((is_in(pod->now, "hot_idle") || is_in(pod->now, "activating")) &&
                 epoch_of(claim) == epoch_of(pod->now) + 1,
@@ -75,47 +83,64 @@ static void judge_claim(PodHistory *pod, Json *claim) {
                 text_equal(JSON_STRING(call, "worker"), JSON_STRING(claim, "pod")) &&
                 text_after(JSON_STRING(call, "address"), host),
             RULE_EXCLUSIVE, at, "%s is not the worker of %s", pod->name, session->line);
+    AUTO(free) char *account = text_format("system:serviceaccount:default:%s", label(claim, "org"));
+    REQUIRE(text_equal(annotation(claim, "holder"), account), RULE_EXCLUSIVE, at,
+            "%s is held by %s", pod->name, text_or(annotation(claim, "holder"), "nobody"));
     REQUIRE(JSON_INT(call, "granted") >= pod->used_until, RULE_EXCLUSIVE, at,
             "%s still had a client when it went to %s", pod->name, session->line);
     session->claimed = true;
     pod->used_until = JSON_INT(call, "left");
-    judge_fit(pod, call);
-    judge_order(pod, call);
-    judge_queries(pod, call, claim);
+    check_fit(pod, call);
+    check_order(pod, call);
+    check_queries(pod, call, claim);
+}
+
+/* The client said nothing more after `silent_since`. */
+static void check_abandonment(const PodHistory *pod, Json *next, Millis silent_since) {
+    Json *call = pod->session;
+    Millis at = JSON_INT(next, "at"), due = silent_since + HOLD_GRACE;
+    bool held = JSON_BOOL(call, "request", "hold");
+    tally("sessions by end", held ? "holder vanished" : "lease ran out");
+    REQUIRE(at >= JSON_INT(call, "lease") || (held && at >= due), RULE_UNDISTURBED, at,
+            "%s went too soon after %s", pod->name, json_text(call));
+    REQUIRE(is_in(next, "retired"), RULE_EXCLUSIVE, at, "%s was kept after %s", pod->name,
+            json_text(call));
+    if (held && was_calm(silent_since, at))
+        REQUIRE(at <= due + REACTION_TIME, RULE_NO_LEAK, at, "%s stayed too long after %s",
+                pod->name, json_text(call));
 }
 
 /* A write is seen after it happened, so an end that is seen too early certainly was. */
-static void judge_end(const PodHistory *pod, Json *next) {
+static void check_end(const PodHistory *pod, Json *next) {
     Json *call = pod->session;
     Millis at = JSON_INT(next, "at");
     bool left = JSON_AT(call, "left") && at >= JSON_INT(call, "left");
-    bool lapsed = at >= JSON_INT(call, "lease"), retired = is_in(next, "retired");
+    bool retired = is_in(next, "retired");
     if (retired && has_exited(pod->now)) {
         tally("sessions by end", "worker crashed");
+    } else if (JSON_AT(call, "cut") && !JSON_AT(call, "resumed") &&
+               !was_calm(JSON_INT(call, "cut"), at)) {
+        check_abandonment(pod, next, JSON_INT(call, "cut"));
     } else if (!left) {
-        REQUIRE(false, lapsed ? RULE_DURABLE : RULE_UNDISTURBED, at, "%s was taken from %s",
-                pod->name, json_text(call));
+        REQUIRE(false, at >= JSON_INT(call, "lease") ? RULE_DURABLE : RULE_UNDISTURBED, at,
+                "%s was taken from %s", pod->name, json_text(call));
     } else if (JSON_BOOL(call, "vanished")) {
-        bool held = JSON_BOOL(call, "request", "hold");
-        tally("sessions by end", held ? "holder vanished" : "lease ran out");
-        REQUIRE(held || lapsed, RULE_UNDISTURBED, at, "%s went within the lease of %s", pod->name,
-                json_text(call));
-        REQUIRE(retired, RULE_EXCLUSIVE, at, "%s was kept after %s", pod->name, json_text(call));
+        check_abandonment(pod, next, JSON_INT(call, "left"));
     } else {
-        bool discarded = text_equal(JSON_STRING(call, "habit"), "discarding");
-        tally("sessions by end", discarded ? "discarded" : "released");
-        verdict_count(RULE_UNDISTURBED);
+        bool discarded = JSON_BOOL(call, "discarded");
+        tally("sessions by end", discarded ? "discarded"
+                                 : retired ? "released and retired"
+                                           : "released");
+        report_check(RULE_UNDISTURBED);
         REQUIRE(retired || !discarded, RULE_LIFECYCLE, at, "%s was kept after %s", pod->name,
                 json_text(call));
     }
 }
 
 /* A lease that a client was promised must be on the pod, or no other process would honour it. */
-static void judge_lease(const PodHistory *pod) {
-    Millis deadline = 0;
-    REQUIRE(timestamp_parse(annotation(pod->now, "deadline"), &deadline) &&
-                deadline >= JSON_INT(pod->session, "lease"),
-            RULE_DURABLE, JSON_INT(pod->now, "at"), "%s did not store the lease of %s", pod->name,
+static void check_lease(const PodHistory *pod) {
+    REQUIRE(instant_of(pod->now, "deadline") >= JSON_INT(pod->session, "lease"), RULE_DURABLE,
+            JSON_INT(pod->now, "at"), "%s did not store the lease of %s", pod->name,
             json_text(pod->session));
 }
 
@@ -123,21 +148,21 @@ static const char *live_session(Json *line) {
     return is_in(line, "hot") ? annotation(line, "session") : NULL;
 }
 
-void sessions_judge_write(PodHistory *pod, Json *next) {
+void sessions_check_write(PodHistory *pod, Json *next) {
     if (text_equal(live_session(pod->now), live_session(next)))
         return;
     if (pod->session) {
-        judge_end(pod, next);
-        judge_lease(pod);
+        check_end(pod, next);
+        check_lease(pod);
         json_free(TAKE(pod->session));
     } else if (live_session(pod->now)) {
         tally("claims that reached no client", is_in(next, "retired") ? "retired" : "given back");
     }
     if (live_session(next))
-        judge_claim(pod, next);
+        check_claim(pod, next);
 }
 
-void sessions_judge_rest(void) {
+void sessions_check_all_claimed(void) {
     for (const RecordedSession *session = sessions_first(); session; session = session->hh.next)
         REQUIRE(session->claimed, RULE_DURABLE, 0, "no pod ever stored %s", session->line);
 }

@@ -4,7 +4,7 @@
 #include "pods.h"
 
 /* `next` is about to replace pod->now. */
-void sessions_judge_write(PodHistory *pod, Json *next);
+void sessions_check_write(PodHistory *pod, Json *next);
 
 /* After the replay. */
-void sessions_judge_rest(void);
+void sessions_check_all_claimed(void);

@@ -1,36 +1,60 @@
 #include "specs.h"
 
+#include "base/collections.h"
 #include "base/duration.h"
 
 #include <err.h>
 
-static Json *names; /* each value's user data is the latest spec */
+static RecordedSpec *latest_specs;
+
+static RecordedSpec *find_spec(const char *name) {
+    RecordedSpec *spec = latest_specs;
+    while (spec && !text_equal(spec->name, name))
+        spec = spec->next;
+    return spec;
+}
 
 void specs_note(Json *line) {
     const char *name = JSON_STRING(line, "name");
-    Json *entry = json_ensure_object(spec_names(), name);
-    Spec *older = json_object_get_userdata(entry);
-    if (older)
+    RecordedSpec *older = find_spec(name);
+    if (older) {
         older->until = JSON_INT(line, "at");
-    json_object_set_userdata(entry,
-                             NEW(Spec, .fields = json_object_get(JSON_AT(line, "spec")),
-                                 .until = NEVER, .older = older, .name = text_copy(name)),
-                             NULL);
+        LL_DELETE(latest_specs, older);
+    }
+    RecordedSpec *spec = NEW(RecordedSpec, .fields = json_object_get(JSON_AT(line, "spec")),
+                             .until = NEVER, .older = older, .name = text_copy(name));
+    LL_PREPEND(latest_specs, spec);
 }
 
-Json *spec_names(void) {
-    if (!names)
-        names = json_empty_object();
-    return names;
+const RecordedSpec *specs_first(void) {
+    return latest_specs;
 }
 
-const Spec *spec_of(const char *name) {
-    if (!name || !JSON_AT(names, name))
+const RecordedSpec *spec_of(const char *name) {
+    const RecordedSpec *spec = find_spec(name);
+    if (!spec)
         errx(EXIT_FAILURE, "the record has no spec of \"%s\"", text_or(name, ""));
-    return json_object_get_userdata(JSON_AT(names, name));
+    return spec;
 }
 
-const Spec *spec_of_pool(const Spec *org) {
+const RecordedSpec *spec_of_key(void) {
+    return spec_of("signing key");
+}
+
+bool spec_is_org_of(const RecordedSpec *spec, const char *pool) {
+    return text_equal(JSON_STRING(spec->fields, "pool"), pool);
+}
+
+CountRange spec_range(const RecordedSpec *latest, const char *field, Millis from, int64_t absent) {
+    CountRange range = {INT64_MAX, 0};
+    SPECS_SINCE(spec, latest, from) {
+        int64_t value = JSON_AT(spec->fields, field) ? JSON_INT(spec->fields, field) : absent;
+        range = (CountRange){millis_min(range.least, value), millis_max(range.most, value)};
+    }
+    return range;
+}
+
+const RecordedSpec *spec_of_pool(const RecordedSpec *org) {
     return spec_of(JSON_STRING(org->fields, "pool"));
 }
 
@@ -47,12 +71,12 @@ bool same_size(Json *a, Json *b) {
            text_equal(JSON_STRING(a, "memory"), JSON_STRING(b, "memory"));
 }
 
-Json *spec_default_size(const Spec *org) {
+Json *spec_default_size(const RecordedSpec *org) {
     Json *own = JSON_AT(org->fields, "defaultWorkerProfile");
     return own ? own : JSON_AT(spec_of_pool(org)->fields, "defaultProfile");
 }
 
-int64_t spec_floor(const Spec *org, Json *size) {
+int64_t spec_floor(const RecordedSpec *org, Json *size) {
     int64_t floor = 0;
     if (same_size(size, spec_default_size(org)))
         floor = millis_max(JSON_INT(org->fields, "defaultWorkerMinHotIdle"),
@@ -61,4 +85,11 @@ int64_t spec_floor(const Spec *org, Json *size) {
         if (same_size(size, other))
             floor = millis_max(floor, JSON_INT(other, "minHotIdle"));
     return floor;
+}
+
+int64_t spec_all_floors(const RecordedSpec *org) {
+    int64_t floors = spec_floor(org, spec_default_size(org));
+    JSON_FOREACH(other, JSON_AT(org->fields, "profileFloors"))
+        floors += JSON_INT(other, "minHotIdle");
+    return floors;
 }

@@ -1,5 +1,8 @@
-/* The specs that pools and orgs have had, up to the write that is being judged. */
+/* The specs that pools and orgs have had, and the signing keys, up to the write that is being
+ * checked. */
 #pragma once
+
+#include "occupancy.h"
 
 #include "base/clock.h"
 #include "base/json.h"
@@ -10,32 +13,47 @@
 #define SHIM_STALENESS (36 * SECOND)
 #define CONTROLLER_STALENESS (45 * SECOND)
 
-typedef struct Spec {
+typedef struct RecordedSpec {
     Json *fields;
     Millis until; /* when it was replaced */
-    struct Spec *older;
+    struct RecordedSpec *older;
     const char *name;
-} Spec;
+    struct RecordedSpec *next; /* among the latest specs */
+} RecordedSpec;
 
 void specs_note(Json *line);
 
 /* The latest spec of a pool or an org. */
-const Spec *spec_of(const char *name);
-const Spec *spec_of_pool(const Spec *org);
+const RecordedSpec *spec_of(const char *name);
+const RecordedSpec *spec_of_pool(const RecordedSpec *org);
+
+/* The latest signing key, as a spec with the field `key`. */
+const RecordedSpec *spec_of_key(void);
+
+bool spec_is_org_of(const RecordedSpec *spec, const char *pool);
 
 /* Each spec that was in force at `from` or since, the latest first. */
-#define SPECS_SINCE(spec, latest, from) \
-    for (const Spec *(spec) = (latest); (spec) && (spec)->until >= (from); (spec) = (spec)->older)
+#define SPECS_SINCE(spec, latest, from)                                            \
+    for (const RecordedSpec *(spec) = (latest); (spec) && (spec)->until >= (from); \
+         (spec) = (spec)->older)
 
-/* The names of all pools and orgs, as keys. */
-Json *spec_names(void);
+/* The latest spec of everything. */
+#define SPECS_FOREACH(spec) \
+    for (const RecordedSpec *(spec) = specs_first(); (spec); (spec) = (spec)->next)
+const RecordedSpec *specs_first(void);
+
+/* The values that a number has had since `from`. It counts as `absent` where a spec lacks it. */
+CountRange spec_range(const RecordedSpec *latest, const char *field, Millis from, int64_t absent);
 
 /* `fallback` if the field is absent. */
 Millis duration_at(Json *parent, const char *key, Millis fallback);
 
 /* Compares cpu and memory as text: the soak spells them as Kubernetes does. */
 bool same_size(Json *a, Json *b);
-Json *spec_default_size(const Spec *org);
+Json *spec_default_size(const RecordedSpec *org);
 
 /* How many expired workers of this size an org's floors and `prewarm` keep. */
-int64_t spec_floor(const Spec *org, Json *size);
+int64_t spec_floor(const RecordedSpec *org, Json *size);
+
+/* The same for all sizes together. */
+int64_t spec_all_floors(const RecordedSpec *org);

@@ -1,53 +1,57 @@
 #include "clients.h"
 
-#include "visit.h"
+#include "client_task.h"
 
 #include "base/loop.h"
 
-#define PAUSE_AFTER_REFUSAL ((Millis)250)
+typedef struct ClientLoop {
+    SoakClient client;
+    const ClientBehavior *last; /* if it is only there for one of the last sessions */
+    Timer *pause;
+} ClientLoop;
 
-typedef struct Client {
-    const Tenant *tenant;
-    const Habit *last; /* for one of the last sessions */
-    Dice dice;
-    Timer *rest;
-} Client;
-
-static int active, awaited;
+static int active, last_awaited;
 static int64_t sessions;
 static bool stopping;
 
-static void on_visited(bool served, void *context) {
-    Client *client = context;
+static void loop_free(ClientLoop *loop) {
+    timer_free(loop->pause);
+    free(loop);
+    active--;
+}
+
+static void on_task_done(bool served, void *context) {
+    ClientLoop *loop = context;
     sessions += served;
-    if (client->last ? served : stopping) {
-        timer_free(client->rest);
-        free(client);
-        active--;
-        return;
-    }
-    Millis rest = client->last ? 0 : habit_rest(&client->dice, client->tenant->temper);
-    timer_start(client->rest, served ? rest : millis_max(rest, PAUSE_AFTER_REFUSAL));
+    if (loop->last ? served : stopping)
+        loop_free(loop);
+    else
+        timer_start(loop->pause,
+                    behavior_pause(&loop->client.rng,
+                                   loop->last ? WORKLOAD_BUSY : loop->client.tenant->workload,
+                                   served));
 }
 
-static void visit(void *context) {
-    Client *client = context;
-    visit_start(&(VisitOptions){
-        .tenant = client->tenant,
-        .habit = client->last ? client->last : habit_choose(&client->dice, client->tenant->temper),
-        .dice = &client->dice,
-        .awaited = client->last ? &awaited : NULL,
-        .done = on_visited,
-        .context = client});
+static void start_task(void *context) {
+    ClientLoop *loop = context;
+    SoakClient *client = &loop->client;
+    client_task_start(&(ClientTaskOptions){
+        .client = client,
+        .behavior =
+            loop->last ? loop->last : behavior_choose(&client->rng, client->tenant->workload),
+        .awaited = loop->last ? &last_awaited : NULL,
+        .done = on_task_done,
+        .context = loop});
 }
 
-static void add_clients(const Tenant *tenant, int count, const Habit *last) {
+static void add_clients(const Tenant *tenant, int count, const ClientBehavior *last) {
     for (int i = 0; i < count; i++) {
-        Client *client = NEW(Client, .tenant = tenant, .last = last, .dice = dice_new());
-        client->rest = timer_new(visit, client);
-        timer_start(client->rest, 0);
+        ClientLoop *loop = NEW(ClientLoop, .last = last);
+        soak_client_init(&loop->client, tenant);
+        loop->pause = timer_new(start_task, loop);
+        timer_start(loop->pause, 0);
         active++;
-        awaited += last != NULL;
+        last_awaited += last != NULL;
     }
 }
 
@@ -57,8 +61,8 @@ void clients_start(void) {
 }
 
 void clients_start_last(void) {
-    static const Habit DEFAULT = {"last", .queue = true, .renew = true},
-                       SMALL = {"last", .queue = true, .renew = true, .small = true};
+    static const ClientBehavior DEFAULT = {"last", .queue = true, .renew = true},
+                                SMALL = {"last", .queue = true, .renew = true, .small = true};
     for (const Tenant *tenant = TENANTS; tenant->org; tenant++) {
         add_clients(tenant, tenant->last_default, &DEFAULT);
         add_clients(tenant, tenant->last_small, &SMALL);

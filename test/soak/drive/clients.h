@@ -1,11 +1,11 @@
-/* The tenants' clients, each of which makes one visit after another. */
+/* The tenants' clients, each of which runs one task after another. */
 #pragma once
 
 #include <stdint.h>
 
 void clients_start(void);
 
-/* Each ends once its present visit has. */
+/* Each ends once its present task has. */
 void clients_stop(void);
 
 /* Opens each tenant's last sessions, all at once, and then releases them. This gives every floor

@@ -1,14 +1,19 @@
-/* Deals faults from a shuffled deck, so that each kind comes once before any comes again. They
- * overlap, but a server has one at a time, and one shim is always left alone. */
+/* Schedules faults in rounds. A round begins with a calm period, which has routine faults only, and
+ * fewer of them. Then it has each kind of fault once, in a shuffled order. */
 #pragma once
 
 #include "base/clock.h"
 
-/* `only` names the one kind to deal, or is NULL. */
-void faults_start(const char *cluster_folder, Millis interval, const char *only);
+typedef struct FaultSchedule {
+    Millis interval;  /* the mean time between two faults */
+    Millis calm;      /* the length of a calm period, once the servers have recovered */
+    const char *only; /* the one kind to inject, or NULL */
+} FaultSchedule;
 
-/* Deals no more. Those under way run their course. */
+void faults_start(const FaultSchedule *given);
+
+/* Injects no more. Those under way run their course. */
 void faults_stop(void);
 
-int faults_dealt(void);
-int faults_active(void);
+bool faults_are_calm(void);
+int faults_injected(void);

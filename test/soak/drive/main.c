@@ -1,7 +1,9 @@
 /* Drives hotpool through faults on the local cluster, and writes down what happens. The checker in
- * ../check does the judging, and ../run.sh runs both. SIGTERM ends the faults early, and the run
+ * ../check does the checking, and ../run.sh runs both. SIGTERM ends the faults early, and the run
  * then winds down as usual. */
+#include "api_writes.h"
 #include "clients.h"
+#include "fault_injection.h"
 #include "faults.h"
 #include "record.h"
 #include "servers.h"
@@ -15,7 +17,7 @@
 #include <inttypes.h>
 
 /* For starting, healing and stopping. Only a failing run waits it out. */
-#define PATIENCE (3 * MINUTE)
+#define PHASE_LIMIT (3 * MINUTE)
 /* Longer than any TTL, so that a floor that fails to keep a worker has time to fail. */
 #define QUIET (6 * SECOND)
 #define POLL ((Millis)200)
@@ -23,12 +25,13 @@
 
 static struct {
     const char *folder, *etcd, *proxy, *controller, *shim;
-    const char *seed, *duration, *sessions, *faults, *pace, *only, *settling;
+    const char *seed, *duration, *sessions, *faults, *pace, *calm, *only, *settling;
 } given = {.seed = "1",
-           .duration = "45s",
+           .duration = "48s",
            .sessions = "0",
            .faults = "0",
-           .pace = "1500ms",
+           .pace = "1100ms",
+           .calm = "15s",
            .settling = "3m"};
 
 static const Flag FLAGS[] = {
@@ -37,13 +40,14 @@ static const Flag FLAGS[] = {
     {"proxy", "FILE", "the fault proxy", &given.proxy, 0},
     {"controller", "FILE", "the controller", &given.controller, 0},
     {"shim", "FILE", "the shim", &given.shim, 0},
-    {"seed", "N", "decides the faults, the edits and the clients' habits", &given.seed, 0},
-    {"duration", "DURATION", "how long faults are dealt, at most", &given.duration, 0},
+    {"seed", "N", "decides the faults, the edits and the clients' behaviour", &given.seed, 0},
+    {"duration", "DURATION", "how long the clients run, at most", &given.duration, 0},
     {"sessions", "N", "end sooner, after so many sessions and --faults", &given.sessions, 0},
     {"faults", "N", "see --sessions", &given.faults, 0},
     {"pace", "DURATION", "the mean time between faults, and between edits", &given.pace, 0},
+    {"calm", "DURATION", "how long each round has routine faults only", &given.calm, 0},
     {"settling", "DURATION", "how long the fleet gets to come to rest", &given.settling, 0},
-    {"only", "FAULT", "deal this one kind of fault", &given.only, 0},
+    {"only", "FAULT", "inject only this kind of fault", &given.only, 0},
     {0},
 };
 
@@ -62,7 +66,7 @@ static long number_of(const char *text) {
 static Millis duration_of(const char *text) {
     Millis duration = 0;
     Error error;
-    if (!duration_parse(text, &duration, &error) || duration == 0)
+    if (!duration_parse(text, &duration, &error))
         flags_usage_error(&COMMAND, "\"%s\" is not a duration such as 90s", text);
     return duration;
 }
@@ -83,8 +87,8 @@ static bool run_until(const char *phase, bool (*condition)(void), Millis limit) 
         if (clock_steady() >= report_at) {
             report_at = clock_steady() + REPORT_INTERVAL;
             fprintf(stderr, "%5" PRId64 " s  %s: %" PRId64 " sessions, %d faults, %d workers\n",
-                    (clock_steady() - started) / SECOND, phase, clients_sessions(), faults_dealt(),
-                    watch_census().workers);
+                    (clock_steady() - started) / SECOND, phase, clients_sessions(),
+                    faults_injected(), watch_counts().workers);
         }
         timer_start(timer, POLL);
         loop_run();
@@ -99,7 +103,7 @@ static void await(const char *phase, bool (*condition)(void), Millis limit) {
 }
 
 static bool is_up(void) {
-    return servers_up() && tenants_written();
+    return servers_up() && api_writes_done();
 }
 
 static bool interrupted;
@@ -113,7 +117,8 @@ static void on_termination(void *context) {
 
 static bool has_done_enough(void) {
     long sessions = number_of(given.sessions), faults = number_of(given.faults);
-    return interrupted || (sessions && clients_sessions() >= sessions && faults_dealt() >= faults);
+    return interrupted ||
+           (sessions && clients_sessions() >= sessions && faults_injected() >= faults);
 }
 
 static bool is_healed(void) {
@@ -124,18 +129,20 @@ static bool is_at_rest(void) {
     int remaining = 0;
     for (const Tenant *tenant = TENANTS; tenant->org; tenant++)
         remaining += tenant->remaining;
-    const Census census = watch_census();
-    return !clients_active() && census.workers == remaining && census.parked == remaining &&
-           !census.requests && clock_steady() - census.changed_at > QUIET;
+    const ClusterCounts counts = watch_counts();
+    return !clients_active() && counts.workers == remaining && counts.parked == remaining &&
+           !counts.requests && clock_steady() - counts.changed_at > QUIET;
 }
 
 int main(int argc, char *argv[]) {
     flags_parse(&COMMAND, argc, argv);
-    const char *cluster = getenv("HOTPOOL_CLUSTER");
-    if (!cluster || !given.folder || !given.etcd || !given.proxy || !given.controller ||
-        !given.shim)
+    if (!getenv("HOTPOOL_CLUSTER") || !given.folder || !given.etcd || !given.proxy ||
+        !given.controller || !given.shim)
         flags_usage_error(&COMMAND, "run this with `make soak`");
-    Millis duration = duration_of(given.duration), pace = duration_of(given.pace);
+    Millis duration = duration_of(given.duration);
+    const FaultSchedule schedule = {.interval = millis_max(duration_of(given.pace), 1),
+                                    .calm = duration_of(given.calm),
+                                    .only = given.only};
     Millis settling = duration_of(given.settling);
     srand48(number_of(given.seed));
     Error error;
@@ -145,24 +152,25 @@ int main(int argc, char *argv[]) {
 
     records_open(given.folder);
     watch_start(given.etcd);
-    tenants_create(kube_client_new(config));
+    api_writes_start(kube_client_new(config));
+    tenants_create();
     servers_start(given.proxy, given.controller, given.shim);
-    if (!run_until("starting", is_up, PATIENCE))
+    if (!run_until("starting", is_up, PHASE_LIMIT))
         give_up("the servers did not come up; their logs are in %s", given.folder);
 
     loop_on_termination(on_termination, NULL);
     clients_start();
-    tenants_vary(pace);
-    faults_start(cluster, pace, given.only);
+    tenants_vary(schedule.interval);
+    faults_start(&schedule);
     run_until("under faults", has_done_enough, duration);
 
     faults_stop();
     clients_stop();
     tenants_restore();
-    await("healing", is_healed, PATIENCE);
+    await("healing", is_healed, PHASE_LIMIT);
     clients_start_last();
     await("coming to rest", is_at_rest, settling);
     if (!clients_active())
-        await("stopping", servers_stop, PATIENCE);
+        await("stopping", servers_stop, PHASE_LIMIT);
     return EXIT_SUCCESS;
 }

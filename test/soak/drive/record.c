@@ -24,7 +24,7 @@ void records_open(const char *folder) {
     }
 }
 
-void record(Record which, Json *line) {
+void record(RecordFile which, Json *line) {
     json_set(line, "at", json_int(clock_wall()));
     if (fprintf(files[which], "%s\n", json_text(line)) < 0)
         give_up("cannot write %s", NAMES[which]);

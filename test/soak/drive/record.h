@@ -3,16 +3,16 @@
 
 #include "base/json.h"
 
-typedef enum Record {
+typedef enum RecordFile {
     RECORD_CALLS,   /* calls.jsonl: each call for a session or for readiness, and what followed */
-    RECORD_CLUSTER, /* cluster.jsonl: each write to a pod, and each spec, in etcd's order */
-    RECORD_RUN,     /* run.jsonl: faults, exits and samples of memory */
-} Record;
+    RECORD_CLUSTER, /* cluster.jsonl: each write to a pod, request, spec or key, in etcd's order */
+    RECORD_RUN,     /* run.jsonl: healed faults, exits and samples of memory */
+} RecordFile;
 
 void records_open(const char *folder);
 
 /* Takes the line over, and adds the wall clock as `at`. */
-void record(Record which, Json *line);
+void record(RecordFile which, Json *line);
 
 /* A path in the run's folder. */
 char *record_path(const char *name);

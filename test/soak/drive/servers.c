@@ -1,6 +1,7 @@
 #include "servers.h"
 
 #include "record.h"
+#include "tenants.h"
 
 #include "base/loop.h"
 
@@ -30,9 +31,9 @@ static void launch(SoakServer *server) {
     server->told_to_end = 0;
     child_start(&server->process, server->name,
                 (const char *const[]){server->program, "--kubeconfig", kubeconfig,
-                                      "--system-namespace=default", "--log-format=json",
+                                      "--system-namespace", SOAK_NAMESPACE, "--log-format=json",
                                       server->is_shim ? "--listen=127.0.0.1:0" : NULL,
-                                      "--auth=none", NULL});
+                                      "--auth=kubernetes", NULL});
 }
 
 static void read_log(SoakServer *server) {
@@ -93,7 +94,7 @@ void servers_start(const char *proxy, const char *controller, const char *shim) 
         SoakServer *server = &servers[i];
         server->is_shim = i >= CONTROLLERS;
         int number = server->is_shim ? i - CONTROLLERS : i;
-        server->immortal = number == 0;
+        server->never_killed = number == 0;
         server->program = server->is_shim ? shim : controller;
         TEXT_PRINT(server->name, "%s-%d", server->is_shim ? "shim" : "controller", number);
         AUTO(free) char *label = text_format("%s-proxy", server->name);

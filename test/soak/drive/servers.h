@@ -14,7 +14,7 @@ typedef struct SoakServer {
     char name[16];
     const char *program;
     bool is_shim;
-    bool immortal; /* never killed, so that a leak has the whole run to show */
+    bool never_killed; /* so that a leak has the whole run to show */
     SoakProcess process, proxy;
     char *proxy_url;
     char *url; /* of a shim that listens */

@@ -1,7 +1,8 @@
 #include "tenants.h"
 
-#include "dice.h"
-#include "record.h"
+#include "accounts.h"
+#include "api_writes.h"
+#include "random.h"
 
 #include "base/loop.h"
 
@@ -10,37 +11,72 @@
 #define RESET "'hooks': {'activate': '/activate', 'reset': '/reset'}"
 
 const Tenant TENANTS[] = {
-    {"ash", "reused", FLOOR "2", TEMPER_BUSY, 5, 3, 0, 2},
-    {"birch", "reused", FLOOR "0", TEMPER_BUSY, 5, 1, 1, 0},
-    {"cedar", "reused", FLOOR "1, 'prewarm': 2", TEMPER_BUSY, 5, 3, 0, 2},
-    {"elm", "reused", FLOOR "1, 'floorMaxIdle': '4s'", TEMPER_BUSY, 5, 2, 0, 0},
-    {"fir", "wiped", FLOOR "1, 'maxWorkers': 6", TEMPER_BUSY, 4, 2, 0, 1},
-    {"hazel", "wiped", FLOOR "2, 'profileFloors': [{" SMALL ", 'minHotIdle': 1}]", TEMPER_VARIED, 5,
-     3, 2, 3},
-    {"larch", "wiped", FLOOR "3, 'maxHotIdle': {'workers': 2}", TEMPER_VARIED, 4, 3, 0, 2},
-    {"maple", "wiped", FLOOR "3", TEMPER_SELDOM, 1, 4, 0, 3},
-    {"oak", "wiped", FLOOR "2", TEMPER_SELDOM, 0, 0, 0, 0},
-    {"pine", "tight", FLOOR "1", TEMPER_PRESSING, 5, 2, 0, 1},
-    {"rowan", "tight", FLOOR "0", TEMPER_PRESSING, 4, 1, 0, 0},
+    {"ash", "reused", FLOOR "2", WORKLOAD_BUSY, 5, 3, 0, 2},
+    {"birch", "reused", FLOOR "0", WORKLOAD_BUSY, 5, 1, 1, 0},
+    {"cedar", "reused", FLOOR "1, 'prewarm': 2", WORKLOAD_BUSY, 5, 3, 0, 2},
+    {"elm", "reused", FLOOR "1, 'floorMaxIdle': '4s'", WORKLOAD_BUSY, 5, 2, 0, 0},
+    {"fir", "wiped", FLOOR "1, 'maxWorkers': 6", WORKLOAD_BUSY, 4, 2, 0, 1},
+    {"hazel", "wiped", FLOOR "2, 'profileFloors': [{" SMALL ", 'minHotIdle': 1}]", WORKLOAD_VARIED,
+     5, 3, 2, 3},
+    {"larch", "wiped", FLOOR "3, 'maxHotIdle': {'workers': 2}", WORKLOAD_VARIED, 4, 3, 0, 2},
+    {"maple", "wiped", FLOOR "3", WORKLOAD_SELDOM, 1, 4, 0, 3},
+    {"oak", "wiped", FLOOR "2", WORKLOAD_SELDOM, 0, 0, 0, 0},
+    {"pine", "tight", FLOOR "1", WORKLOAD_SATURATING, 5, 2, 0, 1},
+    {"rowan", "tight", FLOOR "0", WORKLOAD_SATURATING, 4, 1, 0, 0},
+    {"beech", "crowded", FLOOR "1", WORKLOAD_FAIL_FAST, 3, 2, 0, 1},
+    {"holly", "crowded", FLOOR "0", WORKLOAD_FAIL_FAST, 3, 0, 0, 0},
+    {"lime", "crowded", FLOOR "0", WORKLOAD_FAIL_FAST, 2, 0, 0, 0},
+    {"aspen", "reclaiming", FLOOR "1", WORKLOAD_FAIL_FAST, 2, 2, 0, 1},
+    {"poplar", "reclaiming", FLOOR "0", WORKLOAD_FAIL_FAST, 2, 0, 0, 0},
+    {"spruce", "reclaiming", FLOOR "0", WORKLOAD_MODEST, 1, 0, 0, 0},
+    {"willow", "shared", FLOOR "1", WORKLOAD_GREEDY, 6, 2, 0, 1},
+    {"yew", "shared", FLOOR "0", WORKLOAD_MODEST, 1, 0, 0, 0},
+    {"alder", "shared", FLOOR "0", WORKLOAD_MODEST, 1, 0, 0, 0},
+    {"walnut", "slow", FLOOR "0", WORKLOAD_IMPATIENT, 5, 0, 0, 0},
     {0},
 };
 
-static const struct {
-    const char *name, *spec;
-} POOLS[] = {
-    {"reused", "'maxWorkers': 60, 'hooks': {'activate': '/activate'}, 'reuseWithoutReset': true,"
-               "'spawnDelay': '100ms', 'defaultTTL': '5s'"},
-    {"wiped", "'maxWorkers': 40, " RESET ", 'pinFloorWorkers': true, 'protectSessions': true,"
-              "'headroom': {'slots': 2, 'priorityClassName': 'spare', 'image': 'stand-in/empty'}"},
-    {"tight", "'maxWorkers': 5, " RESET ", 'defaultTTL': '0s'"},
+/* In a pool with this, only the need for room makes a parked worker go. */
+#define LINGERING "'defaultTTL': '1m', 'versionReapInterval': '1m'"
+
+#define TEMPLATE(args)                                                                             \
+    "'template': {'spec': {'containers': [{'name': 'worker', 'image': 'hotpool-example-worker:0'," \
+    " 'args': [" args "], 'ports': [{'containerPort': 8080}]}]}}"
+
+typedef enum PoolEdits {
+    EDITS_ALL,
+    EDITS_ORGS,   /* the pool keeps its cap, so that the checker can hold it to one number */
+    EDITS_IMAGES, /* the pool and its orgs are set up for one check, which other edits would blunt
+                   */
+} PoolEdits;
+
+typedef struct SoakPool {
+    const char *name;
+    PoolEdits edits;
+    const char *spec;
+    const char *under_load; /* more fields, until the clients stop */
+} SoakPool;
+
+static const SoakPool POOLS[] = {
+    {"reused", EDITS_ALL,
+     .spec = "'maxWorkers': 60, 'hooks': {'activate': '/activate'}, 'reuseWithoutReset': true,"
+             "'spawnDelay': '100ms', 'defaultTTL': '5s'"},
+    {"wiped", EDITS_ALL,
+     .spec = "'maxWorkers': 40, " RESET ", 'pinFloorWorkers': true, 'protectSessions': true,"
+             "'headroom': {'slots': 2, 'priorityClassName': 'spare', 'image': 'stand-in/empty'}"},
+    {"tight", EDITS_ORGS, .spec = "'maxWorkers': 5, " RESET ", 'defaultTTL': '0s'"},
+    {"crowded", EDITS_IMAGES, "'maxWorkers': 5, " RESET, LINGERING},
+    {"reclaiming", EDITS_IMAGES, "'maxWorkers': 4, " RESET ", 'reclaimIdle': true", LINGERING},
+    {"shared", EDITS_IMAGES, .spec = "'maxWorkers': 3, " RESET ", 'defaultTTL': '0s'"},
+    {"slow", EDITS_IMAGES,
+     .spec = "'maxWorkers': 30, " RESET ", " TEMPLATE("'--startup-delay', '2s'")},
 };
 
 static const char EVERY_POOL[] =
     "'defaultProfile': {'cpu': '1', 'memory': '1Gi'}, 'defaultTTL': '3s', 'sessionLease': '15s',"
     "'versionReapInterval': '200ms',"
-    "'clientOverrides': {'maxProfile': {'cpu': '4', 'memory': '4Gi'}, 'maxTTL': '1m'},"
-    "'template': {'spec': {'containers': [{'name': 'worker', 'image': 'hotpool-example-worker:0',"
-    "  'ports': [{'containerPort': 8080}]}]}}";
+    "'clientOverrides': {'maxProfile': {'cpu': '4', 'memory': '4Gi'}, 'maxTTL': '1m'}," TEMPLATE(
+        "");
 
 /* An edit is the original spec with one of these. It thus undoes the edit before it. */
 static const char *const ORG_EDITS[] = {
@@ -71,10 +107,8 @@ static const KubeResource ORG_RESOURCE = {"/apis/hotpool.dev/v1alpha1", "orgs"},
                           POOL_RESOURCE = {"/apis/hotpool.dev/v1alpha1", "workerpools"},
                           CLASS_RESOURCE = {"/apis/scheduling.k8s.io/v1", "priorityclasses"};
 
-static KubeClient *client;
-static Dice dice;
-static Json *backlog; /* objects to apply, one at a time and each until it is taken */
-static Timer *send_timer, *edit_timer;
+static Rng rng;
+static Timer *edit_timer;
 static Millis edit_interval;
 static int images[COUNT_OF(TENANTS)];
 
@@ -82,84 +116,57 @@ bool tenant_is_reset(const Tenant *tenant) {
     return !text_equal(tenant->pool, "reused");
 }
 
-static void on_applied(const KubeReply *reply, void *context) {
-    (void)context;
-    if (reply->status == 400 || reply->status == 422)
-        give_up("cannot apply %s: %s", json_text(json_item(backlog, 0)), reply->message);
-    if (reply->outcome == KUBE_OK)
-        json_object_array_del_idx(backlog, 0, 1);
-    if (json_count(backlog))
-        timer_start(send_timer, reply->outcome == KUBE_OK ? 0 : SECOND);
+static const SoakPool *pool_of(const Tenant *tenant) {
+    const SoakPool *pool = POOLS;
+    while (!text_equal(pool->name, tenant->pool))
+        pool++;
+    return pool;
 }
 
-static void send_next(void *context) {
-    (void)context;
-    Json *object = json_item(backlog, 0);
-    const char *kind = JSON_STRING(object, "kind");
-    bool is_class = text_equal(kind, "PriorityClass");
-    const KubeResource *custom = text_equal(kind, "Org") ? &ORG_RESOURCE : &POOL_RESOURCE;
-    kube_call(client, &(KubeRequest){.verb = KUBE_APPLY,
-                                     .resource = is_class ? &CLASS_RESOURCE : custom,
-                                     .namespace = is_class ? NULL : "default",
-                                     .name = JSON_STRING(object, "metadata", "name"),
-                                     .body = object,
-                                     .done = on_applied});
+#define OBJECT(kind) "{'apiVersion': 'hotpool.dev/v1alpha1', 'kind': '" kind "', "
+
+static void apply_pool(const SoakPool *pool, const char *edit) {
+    api_write((ApiWrite){KUBE_APPLY, &POOL_RESOURCE, .name = pool->name},
+              OBJECT("WorkerPool") "'spec': {%s, %s, %s}}", EVERY_POOL, pool->spec,
+              text_or(edit, ""));
 }
 
-/* Takes the text over. Of two fields with one name, the later holds. */
-static void apply(char *text) {
-    json_append(backlog, allocated(json_tokener_parse(text)));
-    free(text);
-    if (json_count(backlog) == 1)
-        timer_start(send_timer, 0);
+static void apply_org(const Tenant *tenant, const char *edit) {
+    api_write((ApiWrite){KUBE_APPLY, &ORG_RESOURCE, .name = tenant->org},
+              OBJECT("Org") "'spec': {'pool': '%s', 'image': 'hotpool-example-worker:%d', %s, %s}}",
+              tenant->pool, images[tenant - TENANTS], tenant->spec, edit);
 }
 
-#define OBJECT(kind) \
-    "{'apiVersion': 'hotpool.dev/v1alpha1', 'kind': '" kind "', 'metadata': {'name': '%s'}, "
-
-static void apply_pool(size_t index, const char *edit) {
-    apply(text_format(OBJECT("WorkerPool") "'spec': {%s, %s, %s}}", POOLS[index].name, EVERY_POOL,
-                      POOLS[index].spec, edit));
-}
-
-static void apply_org(size_t index, const char *edit) {
-    const Tenant *tenant = &TENANTS[index];
-    apply(text_format(
-        OBJECT("Org") "'spec': {'pool': '%s', 'image': 'hotpool-example-worker:%d', %s, %s}}",
-        tenant->org, tenant->pool, images[index], tenant->spec, edit));
-}
-
-/* The last pool keeps its cap, so that the checker can hold it to one number. An org without
- * clients keeps its spec, so that nothing but its floor could give it a worker. */
+/* An org without clients keeps its spec, so that nothing but its floor could give it a worker. */
 static void edit_one(void *context) {
     (void)context;
-    size_t org = (size_t)dice_roll(&dice, COUNT_OF(TENANTS) - 1);
-    if (!TENANTS[org].clients || dice_roll(&dice, 6) == 0) {
-        apply_pool((size_t)dice_roll(&dice, COUNT_OF(POOLS) - 1), DICE_PICK(&dice, POOL_EDITS));
+    const Tenant *tenant = &TENANTS[rng_below(&rng, COUNT_OF(TENANTS) - 1)];
+    const SoakPool *pool = pool_of(tenant);
+    if (!tenant->clients || (pool->edits == EDITS_ALL && rng_below(&rng, 5) == 0)) {
+        apply_pool(pool, RNG_PICK(&rng, POOL_EDITS));
     } else {
-        images[org] += dice_roll(&dice, 4) == 0;
-        apply_org(org, DICE_PICK(&dice, ORG_EDITS));
+        bool only_image = pool->edits == EDITS_IMAGES;
+        images[tenant - TENANTS] += only_image || rng_below(&rng, 4) == 0;
+        apply_org(tenant, only_image ? "" : RNG_PICK(&rng, ORG_EDITS));
     }
     timer_start(edit_timer, edit_interval);
 }
 
-void tenants_restore(void) {
-    timer_stop(edit_timer);
-    for (size_t i = 0; i < COUNT_OF(POOLS); i++)
-        apply_pool(i, "");
-    for (size_t i = 0; TENANTS[i].org; i++)
-        apply_org(i, "");
+static void apply_all(bool under_load) {
+    for (const SoakPool *pool = POOLS; pool < POOLS + COUNT_OF(POOLS); pool++)
+        apply_pool(pool, under_load ? pool->under_load : NULL);
+    for (const Tenant *tenant = TENANTS; tenant->org; tenant++)
+        apply_org(tenant, "");
 }
 
-void tenants_create(KubeClient *kube) {
-    client = kube;
-    dice = dice_new();
-    backlog = json_empty_array();
-    send_timer = timer_new(send_next, NULL);
+void tenants_create(void) {
+    rng = rng_new();
     edit_timer = timer_new(edit_one, NULL);
-    apply(text_copy("{'apiVersion': 'scheduling.k8s.io/v1', 'kind': 'PriorityClass',"
-                    " 'metadata': {'name': 'spare'}, 'value': -5}"));
-    tenants_restore();
+    api_write((ApiWrite){KUBE_APPLY, &CLASS_RESOURCE, .cluster_scoped = true, .name = "spare"},
+              "{'apiVersion': 'scheduling.k8s.io/v1', 'kind': 'PriorityClass', 'value': -5}");
+    for (const Tenant *tenant = TENANTS; tenant->org; tenant++)
+        account_create(tenant->org);
+    apply_all(true);
 }
 
 void tenants_vary(Millis interval) {
@@ -167,6 +174,7 @@ void tenants_vary(Millis interval) {
     timer_start(edit_timer, interval);
 }
 
-bool tenants_written(void) {
-    return json_count(backlog) == 0;
+void tenants_restore(void) {
+    timer_stop(edit_timer);
+    apply_all(false);
 }

@@ -1,23 +1,29 @@
 /* The pools and orgs of the soak, and the edits that they undergo. */
 #pragma once
 
-#include "kube/client.h"
+#include "base/clock.h"
+
+#define SOAK_NAMESPACE "default"
 
 /* The profile that some clients ask for. */
 #define SMALL_CPU "500m"
 #define SMALL_MEMORY "512Mi"
 
-typedef enum Temper {
-    TEMPER_BUSY,     /* short sessions, one after another */
-    TEMPER_VARIED,   /* every habit there is */
-    TEMPER_PRESSING, /* keeps a pool full, and its pods turning over */
-    TEMPER_SELDOM,   /* stays away for longer than any TTL */
-} Temper;
+typedef enum Workload {
+    WORKLOAD_BUSY,       /* short sessions, one after another */
+    WORKLOAD_VARIED,     /* most of the behaviours that there are */
+    WORKLOAD_SELDOM,     /* the same, with pauses that are longer than its TTL */
+    WORKLOAD_SATURATING, /* keeps a pool full, and its pods turning over */
+    WORKLOAD_FAIL_FAST,  /* never queues, and so is refused at a cap */
+    WORKLOAD_GREEDY,     /* always has a queue, so its workers are never free for long */
+    WORKLOAD_MODEST,     /* queues now and then */
+    WORKLOAD_IMPATIENT,  /* hangs up before a start is over, and asks again */
+} Workload;
 
 typedef struct Tenant {
     const char *org, *pool;
     const char *spec;
-    Temper temper;
+    Workload workload;
     int clients;
     int last_default, last_small; /* sessions that it has all at once, at the very end */
     int remaining;                /* workers that should outlast those */
@@ -29,11 +35,9 @@ extern const Tenant TENANTS[];
 /* Whether its workers are wiped between sessions. */
 bool tenant_is_reset(const Tenant *tenant);
 
-void tenants_create(KubeClient *kube);
+/* These write through api_writes.h. */
+void tenants_create(void);
 
 /* Edits a pool or an org at each interval, until tenants_restore() undoes all but the images. */
 void tenants_vary(Millis interval);
 void tenants_restore(void);
-
-/* Whether the API server has taken all of the above. */
-bool tenants_written(void);

@@ -1,22 +1,27 @@
 #include "watch.h"
 
 #include "record.h"
-#include "stored_pod.h"
+#include "stored_objects.h"
+#include "tenants.h"
 
 #include "base/crypto.h"
+#include "credentials/watched_object.h"
 #include "http/client.h"
 #include "kube/framing.h"
 
+#include <string.h>
+
 #define CUSTOM "/registry/hotpool.dev/"
 #define PODS "/registry/pods/"
-#define AFTER_PODS "/registry/pods0"
+#define SIGNING_KEY "/registry/secrets/" SOAK_NAMESPACE "/" SIGNING_KEY_SECRET
+#define RANGE_END "/registry/secrets0"
 
 /* By their keys in etcd. */
 static Json *pods, *requests, *generations;
 static Millis changed_at;
 static Framer *framer;
 
-static void note_pod(const char *key, const char *value, size_t size) {
+static void note_pod(const char *key, const char *value, size_t size, Json *revision) {
     changed_at = clock_steady();
     if (!value) {
         record(RECORD_CLUSTER, JSON_OBJECT({"gone", json_string(JSON_STRING(pods, key, "uid"))}));
@@ -24,6 +29,7 @@ static void note_pod(const char *key, const char *value, size_t size) {
         return;
     }
     Json *pod = stored_pod_decode(value, size);
+    json_set(pod, "revision", json_object_get(revision));
     json_set(pods, key, json_object_get(pod));
     record(RECORD_CLUSTER, pod);
 }
@@ -39,18 +45,39 @@ static void note_spec(const char *key, const char *value) {
                        {"spec", json_object_get(JSON_AT(object, "spec"))}));
 }
 
+static void note_request(const char *key, const char *value) {
+    AUTO(json_free) Json *object = value ? json_parse_trusted(value) : NULL;
+    record(RECORD_CLUSTER,
+           JSON_OBJECT({"workerRequest", json_string(strrchr(key, '/') + 1)},
+                       {"org", json_string(JSON_STRING(object, "spec", "org"))},
+                       {"purpose", json_string(JSON_STRING(object, "spec", "purpose"))},
+                       {"status", json_string(JSON_STRING(object, "status", "code"))},
+                       {"deleted", json_boolean(!value)}));
+    if (value)
+        json_set(requests, key, NULL);
+    else
+        json_object_object_del(requests, key);
+}
+
+/* The checker follows the key like a spec. */
+static void note_signing_key(const char *value, size_t size) {
+    record(RECORD_CLUSTER,
+           JSON_OBJECT({"name", json_string("signing key")},
+                       {"spec", JSON_OBJECT({"key", stored_signing_key_decode(value, size)})}));
+}
+
 static void note_event(Json *event) {
     AUTO(free) char *key = base64_decode(JSON_STRING(event, "kv", "key"), NULL, BASE64_STANDARD);
     const char *encoded = JSON_STRING(event, "kv", "value"); /* absent from a deletion */
     size_t size = 0;
     AUTO(free) char *value = encoded ? base64_decode(encoded, &size, BASE64_STANDARD) : NULL;
     if (text_after(key, PODS))
-        note_pod(key, value, size);
-    else if (text_after(key, CUSTOM "workerrequests/") && value)
-        json_set(requests, key, NULL);
+        note_pod(key, value, size, JSON_AT(event, "kv", "mod_revision"));
     else if (text_after(key, CUSTOM "workerrequests/"))
-        json_object_object_del(requests, key);
-    else if (value && (text_after(key, CUSTOM "workerpools/") || text_after(key, CUSTOM "orgs/")))
+        note_request(key, value);
+    else if (text_equal(key, SIGNING_KEY) && value)
+        note_signing_key(value, size);
+    else if (value && (text_after(key, CUSTOM "orgs/") || text_after(key, CUSTOM "workerpools/")))
         note_spec(key, value);
 }
 
@@ -82,7 +109,7 @@ void watch_start(const char *etcd_url) {
     framer = framer_new(FRAMING_WATCH, on_frame, NULL);
     AUTO(free) char *url = text_format("%s/v3/watch", etcd_url);
     AUTO(free) char *from = base64_encode(CUSTOM, sizeof CUSTOM - 1, BASE64_STANDARD);
-    AUTO(free) char *to = base64_encode(AFTER_PODS, sizeof AFTER_PODS - 1, BASE64_STANDARD);
+    AUTO(free) char *to = base64_encode(RANGE_END, sizeof RANGE_END - 1, BASE64_STANDARD);
     AUTO(free)
     char *body = text_format(
         "{\"create_request\": {\"key\": \"%s\", \"range_end\": \"%s\", \"start_revision\": 1}}",
@@ -95,26 +122,26 @@ void watch_start(const char *etcd_url) {
                              .done = on_end});
 }
 
-Census watch_census(void) {
-    Census census = {.requests = json_object_object_length(requests), .changed_at = changed_at};
+ClusterCounts watch_counts(void) {
+    ClusterCounts counts = {.requests = json_object_object_length(requests),
+                            .changed_at = changed_at};
     json_object_object_foreach(pods, key, pod) {
         (void)key;
         const char *state = JSON_STRING(pod, "labels", "state");
-        census.workers += state != NULL;
-        census.parked += text_equal(state, "hot_idle");
+        counts.workers += state != NULL;
+        counts.parked += text_equal(state, "hot_idle");
     }
-    return census;
+    return counts;
 }
 
-char *watch_pick_worker(Dice *dice, const char *state) {
+Json *watch_pick_worker(Rng *rng, const char *state) {
     Json *chosen = NULL;
     long seen = 0;
     json_object_object_foreach(pods, key, pod) {
         (void)key;
         if (text_equal(JSON_STRING(pod, "labels", "state"), state) &&
-            text_equal(JSON_STRING(pod, "phase"), "Running") && dice_roll(dice, ++seen) == 0)
+            text_equal(JSON_STRING(pod, "phase"), "Running") && rng_below(rng, ++seen) == 0)
             chosen = pod;
     }
-    return chosen ? text_format("%s.%s", JSON_STRING(chosen, "pod"), JSON_STRING(chosen, "uid"))
-                  : NULL;
+    return chosen;
 }

@@ -1,19 +1,20 @@
-/* Records every write to pods, pools and orgs. It watches etcd itself, because a watch through the
- * API server has a gap at each restart. */
+/* Records every write to pods, pools, orgs, WorkerRequests and the signing key. It watches etcd
+ * itself, because a watch through the API server has a gap at each restart. */
 #pragma once
 
-#include "dice.h"
+#include "random.h"
 
 #include "base/clock.h"
+#include "base/json.h"
 
 void watch_start(const char *etcd_url);
 
-typedef struct Census {
+typedef struct ClusterCounts {
     int workers, parked, requests;
     Millis changed_at; /* when a pod was last written, on the steady clock */
-} Census;
+} ClusterCounts;
 
-Census watch_census(void);
+ClusterCounts watch_counts(void);
 
-/* "NAME.UID" of a running worker in this state, or NULL. */
-char *watch_pick_worker(Dice *dice, const char *state);
+/* The latest record of a running worker in this state, or NULL. It lasts until the loop runs. */
+Json *watch_pick_worker(Rng *rng, const char *state);

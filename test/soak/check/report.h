@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/json.h"
 
-typedef enum Rule {
+typedef enum SoakRule {
     RULE_EXCLUSIVE,   /* promise 1 */
     RULE_EXACT,       /* promise 2 */
     RULE_CAPPED,      /* promise 3 */
@@ -12,22 +12,26 @@ typedef enum Rule {
     RULE_FLOOR,       /* promise 5 */
     RULE_NO_LEAK,     /* promise 6 */
     RULE_DURABLE,     /* promise 7 */
+    RULE_ROOM,        /* promise 8 */
+    RULE_WANTED,      /* promise 9 */
+    RULE_FAIR,        /* promise 10 */
+    RULE_NO_STALE_REQUEST,
     RULE_LIFECYCLE,
     RULE_PROCESSES,
-} Rule;
+} SoakRule;
 
 /* `at` is on the wall clock. */
 #define REQUIRE(condition, rule, at, ...) \
-    (verdict_count(rule), (condition) ? (void)0 : verdict_breach(rule, at, __VA_ARGS__))
+    (report_check(rule), (condition) ? (void)0 : report_breach(rule, at, __VA_ARGS__))
 
-void verdict_count(Rule rule);
-PRINTF_LIKE(3) void verdict_breach(Rule rule, Millis at, const char *format, ...);
+void report_check(SoakRule rule);
+PRINTF_LIKE(3) void report_breach(SoakRule rule, Millis at, const char *format, ...);
 
 /* Counts one more of something, for the report. */
 void tally(const char *group, const char *name);
 
 /* Prints the report. Returns whether every rule was put to the test, and held. */
-bool verdict_report(void);
+bool report_print(void);
 
-/* Calls `visit` with each line of a record. */
-void read_record(const char *name, void (*visit)(Json *line));
+/* Calls `handle` with each line of a record. */
+void read_record(const char *name, void (*handle)(Json *line));

@@ -1,6 +1,10 @@
 /* The format is protobuf, after the four bytes "k8s\0". The numbers of the fields are those of
  * Kubernetes' generated.proto files, which never change. */
-#include "stored_pod.h"
+#include "stored_objects.h"
+
+#include "base/crypto.h"
+#include "base/pem.h"
+#include "credentials/watched_object.h"
 
 enum {
     MAGIC_SIZE = 4,
@@ -15,13 +19,15 @@ enum {
     META_ANNOTATIONS = 12,
     SPEC_CONTAINERS = 2,
     CONTAINER_IMAGE = 2,
+    CONTAINER_ENV = 7,
     CONTAINER_RESOURCES = 8,
     RESOURCES_LIMITS = 1,
     RESOURCES_REQUESTS = 2,
     STATUS_PHASE = 1,
     STATUS_CONDITIONS = 2,
     STATUS_IP = 6,
-    PAIR_KEY = 1, /* of a map's entry, and a condition's type and status too */
+    SECRET_DATA = 2,
+    PAIR_KEY = 1, /* of a map's entry, a variable or a condition */
     PAIR_VALUE = 2,
     QUANTITY_TEXT = 1,
     WIRE_BYTES = 2
@@ -81,15 +87,33 @@ static Json *map_of(ProtobufBytes message, uint64_t number, Json *(*value_of)(Pr
     return map;
 }
 
+static ProtobufBytes object_in(const char *data, size_t size) {
+    return field((ProtobufBytes){data + MAGIC_SIZE, data + size}, ENVELOPE_RAW);
+}
+
+static Json *key_hash(const char *public_pem) {
+    return json_object_new_string_len(sha256_hex(text_or(public_pem, "")).text, 8);
+}
+
+Json *stored_signing_key_decode(const char *data, size_t size) {
+    AUTO(json_free) Json *entries = map_of(object_in(data, size), SECRET_DATA, text_of);
+    AUTO(EVP_PKEY_free)
+    EVP_PKEY *key = pem_read_private_key(JSON_STRING(entries, SIGNING_KEY_ENTRY), &(Error){0});
+    AUTO(free) char *public_pem = key ? pem_of_public_key(key) : NULL;
+    return key_hash(public_pem);
+}
+
 Json *stored_pod_decode(const char *data, size_t size) {
-    const ProtobufBytes pod = field((ProtobufBytes){data + MAGIC_SIZE, data + size}, ENVELOPE_RAW);
+    const ProtobufBytes pod = object_in(data, size);
     const ProtobufBytes meta = field(pod, POD_METADATA), status = field(pod, POD_STATUS);
     const ProtobufBytes container = field(field(pod, POD_SPEC), SPEC_CONTAINERS);
     const ProtobufBytes resources = field(container, CONTAINER_RESOURCES);
     AUTO(json_free) Json *conditions = map_of(status, STATUS_CONDITIONS, text_of);
+    AUTO(json_free) Json *variables = map_of(container, CONTAINER_ENV, text_of);
     return JSON_OBJECT(
         {"pod", text_of(field(meta, META_NAME))}, {"uid", text_of(field(meta, META_UID))},
         {"image", text_of(field(container, CONTAINER_IMAGE))},
+        {"key", key_hash(JSON_STRING(variables, "HOTPOOL_PUBLIC_KEY"))},
         {"requests", map_of(resources, RESOURCES_REQUESTS, quantity_of)},
         {"limits", map_of(resources, RESOURCES_LIMITS, quantity_of)},
         {"ip", text_of(field(status, STATUS_IP))}, {"phase", text_of(field(status, STATUS_PHASE))},

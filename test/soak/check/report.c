@@ -1,9 +1,10 @@
-#include "verdict.h"
+#include "report.h"
 
 #include <err.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 enum {
     BREACHES_SHOWN = 8 /* of each rule */
@@ -20,20 +21,25 @@ static struct {
     [RULE_FLOOR] = {.text = "promise 5: floors keep workers, and create none"},
     [RULE_NO_LEAK] = {.text = "promise 6: exactly the floors remain"},
     [RULE_DURABLE] = {.text = "promise 7: faults cost no parked worker and no session"},
-    [RULE_LIFECYCLE] = {.text = "every transition is legal"},
-    [RULE_PROCESSES] = {.text = "no process crashes, hangs or grows"},
+    [RULE_ROOM] = {.text = "promise 8: no refusal beside a worker that nobody can use"},
+    [RULE_WANTED] = {.text = "promise 9: no pod that nobody wanted"},
+    [RULE_FAIR] = {.text = "promise 10: no queued org is starved"},
+    [RULE_NO_STALE_REQUEST] = {.text = "requests: none outlives its callers"},
+    [RULE_LIFECYCLE] = {.text = "lifecycle: every transition is legal"},
+    [RULE_PROCESSES] = {.text = "processes: none crashes, hangs or grows"},
 };
 
 static Json *tallies;
 
-void verdict_count(Rule rule) {
+void report_check(SoakRule rule) {
     rules[rule].checks++;
 }
 
-void verdict_breach(Rule rule, Millis at, const char *format, ...) {
+void report_breach(SoakRule rule, Millis at, const char *format, ...) {
     if (++rules[rule].breaches > BREACHES_SHOWN)
         return;
-    printf("%s  %.9s: ", timestamp_format(at).text, rules[rule].text);
+    const char *text = rules[rule].text;
+    printf("%s  %.*s: ", timestamp_format(at).text, (int)strcspn(text, ":"), text);
     va_list arguments;
     va_start(arguments, format);
     vprintf(format, arguments);
@@ -58,7 +64,7 @@ static void print_group(const char *group, Json *counts) {
     printf(" in all %" PRId64 "\n", total);
 }
 
-bool verdict_report(void) {
+bool report_print(void) {
     AUTO(json_free) Json *sorted = tallies ? json_sorted(tallies) : json_empty_object();
     json_object_object_foreach(sorted, group, counts)
         print_group(group, counts);
@@ -72,7 +78,7 @@ bool verdict_report(void) {
     return held;
 }
 
-void read_record(const char *name, void (*visit)(Json *line)) {
+void read_record(const char *name, void (*handle)(Json *line)) {
     FILE *file = fopen(name, "re");
     if (!file)
         err(EXIT_FAILURE, "%s", name);
@@ -81,7 +87,7 @@ void read_record(const char *name, void (*visit)(Json *line)) {
         AUTO(json_free) Json *line = json_tokener_parse(text);
         if (!line)
             errx(EXIT_FAILURE, "%s has a line that is not JSON: %s", name, text);
-        visit(line);
+        handle(line);
     }
     fclose(file);
 }

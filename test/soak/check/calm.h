@@ -1,0 +1,17 @@
+/* When hotpool had no excuse: no fault but routine ones was active, or had healed only lately. The
+ * promises that something good happens in time are held to these periods. */
+#pragma once
+
+#include "base/clock.h"
+
+/* The time that the servers get in a calm period to see a change and act on it. It covers several
+ * calls to a slow API server, on a machine that is busy with other work. */
+#define REACTION_TIME (3 * SECOND)
+
+void calm_load(void);
+
+bool was_calm(Millis from, Millis to);
+
+/* How long before `at` a caller may have left, and still be the cause of what happens then. Outside
+ * calm periods, a shim may have been paused, and its request may have lived on for 30 s. */
+Millis caller_memory(Millis at);

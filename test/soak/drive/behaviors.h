@@ -1,0 +1,38 @@
+/* The ways in which a client uses hotpool. */
+#pragma once
+
+#include "random.h"
+#include "tenants.h"
+
+#include "client/request.h"
+
+typedef enum ClientExit {
+    EXIT_BY_RELEASE,
+    EXIT_BY_DISCARD,
+    EXIT_BY_VANISHING, /* it says nothing more, and closes a held stream */
+} ClientExit;
+
+/* What a holder does after its stream has been cut. */
+typedef enum StreamCut {
+    CUT_NEVER,
+    CUT_THEN_RENEW,
+    CUT_THEN_HOLD,
+} StreamCut;
+
+typedef struct ClientBehavior {
+    const char *name;
+    bool ready; /* it only waits for the org to be running */
+    bool stream, queue, hold, renew;
+    bool small;           /* it asks for a profile and a TTL of its own */
+    Millis hang_up_after; /* at most, if it has no answer; 0 is never */
+    Millis stay;          /* it keeps the session for up to this long */
+    StreamCut cut;        /* at the end of that stay, which then starts again */
+    ClientExit exit;
+} ClientBehavior;
+
+const ClientBehavior *behavior_choose(Rng *rng, Workload workload);
+
+/* The pause before a client's next call. */
+Millis behavior_pause(Rng *rng, Workload workload, bool served);
+
+ShimRequest behavior_request(const ClientBehavior *behavior, const Tenant *tenant);

@@ -1,0 +1,201 @@
+#include "fault_injection.h"
+
+#include "api_writes.h"
+#include "record.h"
+#include "servers.h"
+#include "tenants.h"
+#include "watch.h"
+
+#include "base/loop.h"
+#include "credentials/token.h"
+#include "credentials/watched_object.h"
+#include "http/client.h"
+
+#include <signal.h>
+#include <string.h>
+
+#define POLL ((Millis)200)
+
+typedef struct ActiveFault {
+    const FaultKind *kind;
+    SoakServer *server; /* NULL for the API server */
+    Millis began;       /* on the wall clock */
+    Timer *timer;
+} ActiveFault;
+
+static int active;
+static SoakProcess api_restart;
+
+static void on_proxy_answer(const HttpResponse *response, void *context) {
+    const SoakServer *server = context;
+    if (response->status != 200)
+        give_up("the proxy of %s answers %d", server->name, response->status);
+}
+
+static void call_proxy(SoakServer *server, const char *method, const char *rule) {
+    AUTO(free) char *url = text_format("%s/faults", server->proxy_url);
+    AUTO(free) char *text = text_format("{%s}", rule);
+    AUTO(json_free) Json *body = json_tokener_parse(text);
+    http_call(&(HttpRequest){.method = method,
+                             .url = url,
+                             .body = json_text(body),
+                             .timeout = MINUTE,
+                             .done = on_proxy_answer,
+                             .context = server});
+}
+
+static void record_fault(const FaultKind *kind, const char *target, Millis began) {
+    record(RECORD_RUN,
+           JSON_OBJECT({"fault", json_string(kind->name)}, {"target", json_string(target)},
+                       {"routine", json_boolean(kind->routine)}, {"began", json_int(began)}));
+}
+
+static bool is_back(const SoakServer *server) {
+    if (server)
+        return !server->told_to_end && (!server->is_shim || server->url);
+    if (child_reap(&api_restart) && api_restart.status != 0)
+        give_up("the API server did not come back");
+    return !api_restart.pid;
+}
+
+static void heal(void *context) {
+    ActiveFault *fault = context;
+    SoakServer *server = fault->server;
+    if (!is_back(server)) {
+        timer_start(fault->timer, POLL);
+        return;
+    }
+    if (server) {
+        child_signal(&server->process, SIGCONT);
+        call_proxy(server, "DELETE", "");
+        server->faulty = false;
+    }
+    record_fault(fault->kind, server ? server->name : "apiserver", fault->began);
+    timer_free(fault->timer);
+    free(fault);
+    active--;
+}
+
+static void heal_later(const FaultKind *kind, SoakServer *server) {
+    ActiveFault *fault = NEW(ActiveFault, .kind = kind, .server = server, .began = clock_wall());
+    fault->timer = timer_new(heal, fault);
+    timer_start(fault->timer, kind->lasts);
+    active++;
+}
+
+static bool disturb_server(const FaultKind *kind, SoakServer *server) {
+    if (!server || server->faulty)
+        return false;
+    heal_later(kind, server);
+    server->faulty = true;
+    if (kind->signal_number == SIGSTOP)
+        child_signal(&server->process, SIGSTOP);
+    else if (kind->signal_number)
+        server_end(server, kind->signal_number);
+    for (size_t i = 0; i < COUNT_OF(kind->rules) && kind->rules[i]; i++)
+        call_proxy(server, "POST", kind->rules[i]);
+    return true;
+}
+
+static bool disturb_all_servers(const FaultKind *kind) {
+    bool any = false;
+    for (SoakServer *server = servers; server < servers + SERVERS; server++)
+        any |= disturb_server(kind, server);
+    return any;
+}
+
+static SoakServer *pick_server(const FaultKind *kind, Rng *rng) {
+    bool fatal = kind->signal_number == SIGKILL || kind->signal_number == SIGTERM;
+    bool for_shim = kind->target == TARGET_SHIM;
+    SoakServer *chosen = NULL;
+    long healthy = 0, fitting = 0;
+    for (SoakServer *server = servers; server < servers + SERVERS; server++) {
+        if (server->is_shim != for_shim || server->faulty)
+            continue;
+        healthy++;
+        if (!(fatal && server->never_killed) && (kind->target != TARGET_LEADER || server->leads) &&
+            rng_below(rng, ++fitting) == 0)
+            chosen = server;
+    }
+    return healthy > 1 ? chosen : NULL;
+}
+
+static bool restart_api_server(const FaultKind *kind) {
+    if (api_restart.pid)
+        return false;
+    heal_later(kind, NULL);
+    child_start(&api_restart, "restart",
+                (const char *const[]){"hack/cluster.sh", "restart", "apiserver", NULL});
+    return true;
+}
+
+/* Takes the path over. A NUL reads as a line break, and a missing file as empty. */
+static char *read_file(char *path) {
+    FILE *file = fopen(path, "re");
+    free(path);
+    char *text = memory_zeroed(BUFSIZ, 1);
+    if (file) {
+        size_t size = fread(text, 1, BUFSIZ - 1, file);
+        for (size_t i = 0; i < size; i++)
+            text[i] = (char)(text[i] ? text[i] : '\n');
+        fclose(file);
+    }
+    return text;
+}
+
+/* The UID in the process's environment proves that the pid still belongs to this worker. */
+static bool crash_worker(const char *name, const char *uid) {
+    AUTO(free)
+    char *text = read_file(
+        text_format("%s/pods/" SOAK_NAMESPACE "/%s.%s.pid", getenv("HOTPOOL_CLUSTER"), name, uid));
+    pid_t pid = (pid_t)strtol(text, NULL, 10);
+    AUTO(free) char *environment = read_file(text_format("/proc/%d/environ", pid));
+    return pid > 0 && strstr(environment, uid) && kill(pid, SIGKILL) == 0;
+}
+
+/* The stand-in node leaves a running pod's status alone, so the worker stays unready. */
+static bool disturb_worker(const FaultKind *kind, Rng *rng) {
+    Json *pod = watch_pick_worker(rng, kind->state);
+    const char *name = JSON_STRING(pod, "pod");
+    if (!pod)
+        return false;
+    if (kind->target == TARGET_WORKER_READINESS)
+        api_write((ApiWrite){KUBE_PATCH, &KUBE_PODS, .name = name, .subresource = "status"},
+                  "{'metadata': {'resourceVersion': '%s'},"
+                  " 'status': {'conditions': [{'type': 'Ready', 'status': 'False',"
+                  " 'lastTransitionTime': '%.19sZ'}]}}",
+                  JSON_STRING(pod, "revision"), timestamp_format(clock_wall()).text);
+    else if (!crash_worker(name, JSON_STRING(pod, "uid")))
+        return false;
+    record_fault(kind, name, clock_wall());
+    return true;
+}
+
+static bool rotate_key(const FaultKind *kind) {
+    AUTO(free) char *pem = token_key_generate_pem();
+    AUTO(json_free) Json *quoted = json_string(pem);
+    api_write((ApiWrite){KUBE_PATCH, &KUBE_SECRETS, .name = SIGNING_KEY_SECRET},
+              "{'stringData': {'" SIGNING_KEY_ENTRY "': %s}}", json_text(quoted));
+    record_fault(kind, SIGNING_KEY_SECRET, clock_wall());
+    return true;
+}
+
+bool fault_inject(const FaultKind *kind, Rng *rng) {
+    switch (kind->target) {
+    case TARGET_ALL_SERVERS:
+        return disturb_all_servers(kind);
+    case TARGET_API_SERVER:
+        return restart_api_server(kind);
+    case TARGET_WORKER_PROCESS:
+    case TARGET_WORKER_READINESS:
+        return disturb_worker(kind, rng);
+    case TARGET_SIGNING_KEY:
+        return rotate_key(kind);
+    default:
+        return disturb_server(kind, pick_server(kind, rng));
+    }
+}
+
+int faults_active(void) {
+    return active;
+}

@@ -1,0 +1,33 @@
+/* Everything that the soak does to hotpool, apart from calling it and editing its resources. */
+#pragma once
+
+#include "base/clock.h"
+
+#include <stddef.h>
+
+/* Longer than the Lease, so that the other controller takes over meanwhile. */
+#define TAKEOVER_TIME (22 * SECOND)
+
+typedef enum FaultTarget {
+    TARGET_SHIM,
+    TARGET_LEADER,
+    TARGET_CONTROLLER,  /* whichever may be killed */
+    TARGET_ALL_SERVERS, /* that have no other fault */
+    TARGET_API_SERVER,
+    TARGET_WORKER_PROCESS,
+    TARGET_WORKER_READINESS,
+    TARGET_SIGNING_KEY,
+} FaultTarget;
+
+typedef struct FaultKind {
+    const char *name;
+    FaultTarget target;
+    Millis lasts;
+    int signal_number;
+    const char *rules[2]; /* for the target's proxy */
+    const char *state;    /* of the worker */
+    bool routine;         /* part of an ordinary day: it excuses no delay and no refusal */
+} FaultKind;
+
+extern const FaultKind FAULT_KINDS[];
+extern const size_t FAULT_KIND_COUNT;
